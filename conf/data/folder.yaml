@@ -1,0 +1,2 @@
+# Any folder of photos. Without a root: scikit-image's sample photos.
+root: null

@@ -1,0 +1,5 @@
+# Section 4.1: the left, middle and right squares of each 936 x 537 picture, at 256 px.
+root: ???
+split: [28, 1, 1]
+views: 3
+augment: false

@@ -1,0 +1,3 @@
+# @package _global_
+# Give it trained generators with init=RUN.
+stages: [joint]

@@ -1,0 +1,4 @@
+# Table 1.
+_target_: picec.networks.paper.Paper
+width: 64
+blocks: 8

@@ -1,0 +1,86 @@
+"""What pixel values and masks mean, whatever their type."""
+
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from picec.errors import InputError
+
+
+def as_array(data: Any) -> np.ndarray:
+    """A NumPy view of an array, a nested list or a torch tensor; `numpy.ma` keeps its mask."""
+    if hasattr(data, "detach"):
+        data = data.detach().cpu()
+        # NumPy has no bfloat16.
+        data = (data.float() if data.is_floating_point() and data.itemsize < 4 else data).numpy()
+    array = np.asanyarray(data)
+    if array.dtype.kind not in "buif":
+        raise InputError(f"expected real numbers, not values of type {array.dtype}")
+    return array
+
+
+def pil_pixels(image: Image.Image) -> np.ndarray:
+    """(H, W, C) values. Palettes are looked up, and a transparent colour becomes alpha."""
+    if image.mode.startswith(("I", "F")):
+        pixels = np.atleast_3d(np.array(image))
+        pixels = pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
+        if "transparency" not in image.info:
+            return pixels
+        return np.dstack([pixels, (pixels != image.info["transparency"]) * np.uint16(65535)])
+    grey = image.mode in ("1", "L", "LA", "La")
+    mode = ("L" if grey else "RGB") + ("A" if image.has_transparency_data else "")
+    return np.atleast_3d(np.array(image if image.mode in (mode, "CMYK") else image.convert(mode)))
+
+
+def to_unit(pixels: np.ndarray) -> np.ndarray:
+    """float32, with an integer type's largest value at 1."""
+    peak = np.iinfo(pixels.dtype).max if pixels.dtype.kind in "ui" else 1
+    return pixels.astype(np.float32) / np.float32(peak)
+
+
+def cast(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """`values` as `dtype`: rounded where that is discrete, and clipped to what it can hold."""
+    if dtype.kind == "b":
+        return values >= 0.5
+    if dtype.kind == "f":
+        return np.clip(values, np.finfo(dtype).min, np.finfo(dtype).max).astype(dtype)
+    low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
+    # The largest 64-bit integer rounds up as a float, past what the type holds.
+    return np.clip(np.rint(values, dtype=np.float64), low, np.nextafter(high + 1.0, 0)).astype(dtype)
+
+
+def as_hole(mask: Any) -> np.ndarray:
+    """A boolean array, True where `mask` marks something as missing.
+
+    The upper half of a mask's own range is the hole, which reads {0, 1}, {0, 255}, {1, 255},
+    anti-aliased and JPEG masks alike. In a picture, any bright colour counts as white, and
+    strokes of one shade on a transparent layer are the hole whatever that shade is.
+    """
+    if isinstance(mask, Image.Image):
+        return _painted(ImageOps.exif_transpose(mask))
+    values = as_array(mask)
+    marked = np.ma.getmaskarray(values) | ~np.isfinite(np.ma.getdata(values))
+    values = np.ma.getdata(values)
+    if values.dtype == bool or marked.all():
+        return values.astype(bool) | marked
+    low, high = (float(end(values[~marked])) for end in (np.min, np.max))
+    return marked | (values != 0 if low == high else values >= (low + high) / 2)
+
+
+def _painted(image: Image.Image) -> np.ndarray:
+    pixels = pil_pixels(image.convert("RGB") if image.mode == "CMYK" else image)
+    has_alpha = pixels.shape[-1] in (2, 4)
+    brightness = (pixels[..., :-1] if has_alpha else pixels).max(axis=-1)
+    if not has_alpha:
+        return as_hole(brightness)
+    painted = as_hole(pixels[..., -1])
+    if painted.all():
+        return as_hole(brightness)
+    bright = to_unit(brightness) >= 0.5
+    return painted & bright if (painted & bright).any() else painted
+
+
+def size_text(shape: tuple[int, ...]) -> str:
+    """A picture's size as people write it: width first."""
+    return f"{shape[1]}x{shape[0]} px"

@@ -1,0 +1,1 @@
+"""Users' image and mask files. Nothing here imports torch."""

@@ -1,0 +1,119 @@
+"""Image files to arrays: upright, at full bit depth, with what is needed to write them back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import pillow_heif
+from PIL import ExifTags, Image, ImageOps, JpegImagePlugin, UnidentifiedImageError
+
+from picec.arrays import as_hole, pil_pixels, to_unit
+from picec.errors import InputError
+
+MAX_PIXELS = 150_000_000
+SUFFIXES = frozenset(
+    ".avif .bmp .gif .heic .heif .jfif .jpeg .jpg .pbm .pgm .png .ppm .tif .tiff .webp".split()  # noqa: SIM905
+)
+
+pillow_heif.register_heif_opener()
+
+
+@dataclass
+class Picture:
+    pixels: np.ndarray
+    """(H, W, C): grey, grey and alpha, RGB, RGBA or CMYK."""
+    cmyk: bool = False
+    metadata: dict[str, Any] = field(default_factory=dict)
+    """ICC profile, EXIF and resolution, as Pillow's options for saving."""
+    jpeg: dict[str, Any] = field(default_factory=dict)
+    """A JPEG's quantisation tables and subsampling."""
+
+
+def find_images(folder: Path) -> list[Path]:
+    """All image files below `folder`, sorted. Hidden files and folders are passed over."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder")
+    files = sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in SUFFIXES
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and path.is_file()
+    )
+    if not files:
+        raise InputError(f"{folder} holds no images")
+    return files
+
+
+def read_picture(path: Path) -> Picture:
+    with _opened(path) as image:
+        jpeg = {}
+        if isinstance(image, JpegImagePlugin.JpegImageFile):
+            jpeg = {"qtables": image.quantization, "subsampling": JpegImagePlugin.get_sampling(image)}
+        pixels = _deep_color(path, image)
+        ImageOps.exif_transpose(image, in_place=True)
+        kept = {key: image.info[key] for key in ("icc_profile", "exif", "dpi") if image.info.get(key)}
+        return Picture(pil_pixels(image) if pixels is None else pixels, image.mode == "CMYK", kept, jpeg)
+
+
+def read_rgb(path: Path, least_side: int) -> np.ndarray:
+    """An 8-bit RGB view for training. A JPEG may be decoded smaller, down to `least_side`."""
+    with _opened(path) as image:
+        image.draft("RGB", (least_side, least_side))
+        ImageOps.exif_transpose(image, in_place=True)
+        if image.mode.startswith(("I", "F")):
+            grey = cv2.convertScaleAbs(to_unit(pil_pixels(image)), alpha=255)
+            return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
+        return np.array(image.convert("RGB"))
+
+
+def read_mask(path: Path) -> np.ndarray:
+    """Boolean (H, W), True where the file marks a hole."""
+    with _opened(path) as image:
+        return as_hole(image)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    """A single picture within the size limit. Errors while decoding it name the file."""
+    too_large = f"{path} is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
+    with path.open("rb") as file:
+        try:
+            with Image.open(file) as image:
+                if image.width * image.height > MAX_PIXELS:
+                    raise InputError(too_large)
+                # Cameras put previews and depth maps beside the photo in these two formats.
+                if getattr(image, "n_frames", 1) > 1 and image.format not in ("MPO", "HEIF"):
+                    raise InputError(f"{path} holds several frames, and one picture is expected")
+                yield image
+        except InputError:
+            raise
+        except Image.DecompressionBombError:
+            raise InputError(too_large) from None
+        except UnidentifiedImageError:
+            raise InputError(f"{path} is not an image in a known format") from None
+        except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
+            raise InputError(f"{path} cannot be decoded: {error}") from error
+
+
+def _deep_color(path: Path, image: Image.Image) -> np.ndarray | None:
+    """The pixels of a 16-bit colour PNG or TIFF, which Pillow would cut to 8 bits."""
+    layout = str(image.tile[0].args) if image.format in ("PNG", "TIFF") else ""
+    if image.mode not in ("RGB", "RGBA") or ";16" not in layout:
+        return None
+    pixels = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
+    if pixels is None:
+        raise OSError("the data is damaged")
+    pixels = pixels[..., [2, 1, 0, 3][: pixels.shape[-1]]]
+    if image.format == "TIFF":  # OpenCV has turned it upright
+        return pixels
+    orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+    if orientation in (5, 6, 7, 8):
+        pixels = pixels.swapaxes(0, 1)
+    rows = -1 if orientation in (3, 4, 7, 8) else 1
+    columns = -1 if orientation in (2, 3, 6, 7) else 1
+    return pixels[::rows, ::columns]

@@ -1,0 +1,95 @@
+"""Random holes for training. Lengths are fractions of the picture's side; True is missing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from picec.files.reading import find_images, read_mask
+
+
+class MaskSource(Protocol):
+    def __call__(self, size: int, rng: np.random.Generator) -> np.ndarray:
+        """A boolean (size, size) mask that depends on `rng` alone."""
+
+
+@dataclass(frozen=True)
+class Squares:
+    """Up to `count` squares at random places; `overhang` of a side may leave the picture."""
+
+    side: Sequence[float] = (0.5, 0.5)
+    count: int = 1
+    overhang: float = 0.0
+
+    def __call__(self, size: int, rng: np.random.Generator) -> np.ndarray:
+        hole = np.zeros((size, size), bool)
+        for _ in range(rng.integers(1, self.count + 1)):
+            side = max(1, round(size * rng.uniform(self.side[0], self.side[1])))
+            spill = int(side * self.overhang)
+            top, left = rng.integers(-spill, size - side + spill + 1, 2)
+            hole[max(top, 0) : top + side, max(left, 0) : left + side] = True
+        return hole
+
+
+@dataclass(frozen=True)
+class Strokes:
+    """Free-form brush strokes, added until they hide a share drawn from `coverage`."""
+
+    width: Sequence[float] = (0.02, 0.15)
+    coverage: Sequence[float] = (0.1, 0.4)
+
+    def __call__(self, size: int, rng: np.random.Generator) -> np.ndarray:
+        canvas = np.zeros((size, size), np.uint8)
+        wanted = rng.uniform(self.coverage[0], self.coverage[1]) * canvas.size
+        thinnest, widest = self.width[0], rng.uniform(self.width[0], self.width[1])
+        while np.count_nonzero(canvas) < wanted:
+            joints = rng.integers(2, 8)
+            heading = rng.uniform(0, 2 * np.pi) + rng.normal(0, 0.7, joints).cumsum()
+            moves = rng.uniform(0, 0.2, joints) * np.exp(1j * heading)
+            moves[0] = complex(rng.random(), rng.random())
+            path = (moves.cumsum() * size).view(np.float64).reshape(-1, 2)
+            width = max(1, round(size * rng.uniform(thinnest, widest)))
+            cv2.polylines(canvas, [path.astype(np.int32)], False, 1, width)
+        return canvas > 0
+
+
+@dataclass(frozen=True)
+class Speckle:
+    """Single pixels, each missing with one probability drawn from `coverage`."""
+
+    coverage: Sequence[float] = (0.2, 0.9)
+
+    def __call__(self, size: int, rng: np.random.Generator) -> np.ndarray:
+        return rng.random((size, size)) < rng.uniform(self.coverage[0], self.coverage[1])
+
+
+class MaskFolder:
+    """Mask files under the four rotations and the flip (section 4.2).
+
+    White is missing; `invert` reads sets that draw the hole in black, such as QD-IMD.
+    """
+
+    def __init__(self, root: str, invert: bool = False) -> None:
+        self.files = find_images(Path(root))
+        self.invert = invert
+
+    def __call__(self, size: int, rng: np.random.Generator) -> np.ndarray:
+        hole = read_mask(self.files[rng.integers(len(self.files))]) != self.invert
+        hole = cv2.resize(hole.astype(np.float32), (size, size), interpolation=cv2.INTER_AREA) >= 0.5
+        hole = np.rot90(hole, int(rng.integers(4)))
+        return np.ascontiguousarray(hole[:, ::-1] if rng.integers(2) else hole)
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """One of several `kinds`, chosen in proportion to its entry in `weights`."""
+
+    kinds: Mapping[str, MaskSource]
+    weights: Mapping[str, float]
+
+    def __call__(self, size: int, rng: np.random.Generator) -> np.ndarray:
+        odds = np.array(list(self.weights.values()))
+        return self.kinds[rng.choice(list(self.weights), p=odds / odds.sum())](size, rng)

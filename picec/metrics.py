@@ -1,0 +1,49 @@
+"""Scores in float32, one per image: batches are (N, C, H, W) in [0, 1], holes boolean."""
+
+import torch
+from kornia.morphology import dilation
+from torch import Tensor
+from torchmetrics.functional import mean_absolute_error
+from torchmetrics.functional.classification import binary_precision, binary_recall
+from torchmetrics.functional.image import peak_signal_noise_ratio, structural_similarity_index_measure
+
+SSIM_WINDOW = 11
+EDGE_THRESHOLD = 0.4
+"""The focal loss pulls outputs toward one half: this is a chance of about one in five."""
+
+
+def psnr(result: Tensor, truth: Tensor, hole: Tensor | None = None) -> Tensor:
+    """In dB with a peak of 1, over each image or over its `hole` alone."""
+    pairs = _per_image(result, truth, hole)
+    return torch.stack([peak_signal_noise_ratio(a, b, data_range=1.0) for a, b in pairs])
+
+
+def l1(result: Tensor, truth: Tensor, hole: Tensor | None = None) -> Tensor:
+    """The mean absolute error, over each image or over its `hole` alone."""
+    return torch.stack([mean_absolute_error(a, b) for a, b in _per_image(result, truth, hole)])
+
+
+def ssim(result: Tensor, truth: Tensor) -> Tensor:
+    """With the 11 px Gaussian window, and without the padded border that torchmetrics counts."""
+    with torch.autocast(result.device.type, enabled=False):
+        _, similarity = structural_similarity_index_measure(
+            result.float(), truth.float(), data_range=1.0, return_full_image=True
+        )
+    border = SSIM_WINDOW // 2
+    return similarity[..., border:-border, border:-border].mean(dim=(1, 2, 3))
+
+
+def edge_scores(chance: Tensor, edges: Tensor, hole: Tensor, tolerance: int = 0) -> dict[str, Tensor]:
+    """Precision, recall and F1 in the hole. An edge within `tolerance` pixels is a match."""
+    predicted, true = (chance > EDGE_THRESHOLD) & hole, (edges > 0.5) & hole
+    window = torch.ones(2 * tolerance + 1, 2 * tolerance + 1, device=hole.device)
+    near_predicted, near_true = (dilation(x.float(), window) > 0.5 for x in (predicted, true))
+    precision = binary_precision(predicted, near_true, multidim_average="samplewise")
+    recall = binary_recall(near_predicted, true, multidim_average="samplewise")
+    f1 = 2 * precision * recall / (precision + recall).clamp_min(1e-12)
+    return {"precision": precision, "recall": recall, "f1": f1}
+
+
+def _per_image(result: Tensor, truth: Tensor, hole: Tensor | None) -> list[tuple[Tensor, Tensor]]:
+    where = torch.ones_like(truth, dtype=torch.bool) if hole is None else hole.expand_as(truth)
+    return [(a[at].float(), b[at].float()) for a, b, at in zip(result, truth, where, strict=True)]

@@ -1,0 +1,111 @@
+"""The light generators: small U-Nets that correct a smooth fill, mostly at low resolution."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import ClassVar
+
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from picec.errors import InputError
+from picec.fill import smooth_fill
+from picec.networks.model import stack_inputs
+
+LEVELS = 4
+GAIN = 4.0
+"""Brings photos' contrast to about unit variance, and corrections back from it."""
+
+
+@dataclass
+class Light:
+    """Channels and residual blocks at 1/2, 1/4, 1/8 and 1/16 of the resolution.
+
+    `widths` and `blocks` are G3's; the `guide_` ones are G1's and G2's.
+    """
+
+    name: ClassVar[str] = "light"
+    widths: Sequence[int] = (32, 64, 96, 128)
+    blocks: Sequence[int] = (1, 1, 2, 3)
+    guide_widths: Sequence[int] = (24, 48, 64, 96)
+    guide_blocks: Sequence[int] = (0, 1, 1, 2)
+
+    def __post_init__(self) -> None:
+        for name, values in vars(self).items():
+            if len(values) != LEVELS:
+                raise InputError(f"model.{name} needs {LEVELS} values, one for each level")
+            setattr(self, name, tuple(values))
+
+    def generators(self) -> tuple[nn.Module, nn.Module, nn.Module]:
+        return (
+            EdgeGenerator(5, 1, self.guide_widths, self.guide_blocks),
+            ColorGenerator(7, 3, self.guide_widths, self.guide_blocks),
+            CompletionGenerator(8, 3, self.widths, self.blocks),
+        )
+
+
+def _zeroed(inputs: int, outputs: int) -> nn.Conv2d:
+    """A branch that ends in this layer starts as no change, so nothing needs normalising."""
+    convolution = nn.Conv2d(inputs, outputs, 3, padding=1)
+    for parameter in convolution.parameters():
+        nn.init.zeros_(parameter)
+    return convolution
+
+
+class ResidualBlock(nn.Module):
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.first = nn.Conv2d(channels, channels, 3, padding=1)
+        self.second = _zeroed(channels, channels)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + self.second(self.first(x).relu_())
+
+
+def _blocks(channels: int, count: int) -> nn.Sequential:
+    return nn.Sequential(*(ResidualBlock(channels) for _ in range(count)))
+
+
+class UNet(nn.Module):
+    """Every layer is local, so cost is linear in the area and any size works alike."""
+
+    def __init__(self, inputs: int, outputs: int, widths: Sequence[int], blocks: Sequence[int]) -> None:
+        super().__init__()
+        entries = [nn.Conv2d(inputs, widths[0], 4, stride=2, padding=1)]
+        entries += [nn.Conv2d(a, b, 3, stride=2, padding=1) for a, b in pairwise(widths)]
+        self.down = nn.ModuleList(
+            nn.Sequential(entry, _blocks(width, count))
+            for entry, width, count in zip(entries, widths, blocks, strict=True)
+        )
+        self.narrow = nn.ModuleList(nn.Conv2d(b, a, 1) for a, b in pairwise(widths))
+        self.up = nn.ModuleList(_blocks(widths[i], max(blocks[i], 1)) for i in range(LEVELS - 1))
+        self.output = _zeroed(widths[0], 4 * outputs)
+
+    def run(self, *planes: Tensor) -> Tensor:
+        x = stack_inputs(self, *planes)
+        skips = [x := level(x) for level in self.down]
+        for level in reversed(range(LEVELS - 1)):
+            coarse = F.interpolate(self.narrow[level](x), scale_factor=2, mode="bilinear")
+            x = self.up[level](skips[level] + coarse)
+        return F.pixel_shuffle(self.output(x), 2).float()
+
+
+def _centred(picture: Tensor) -> Tensor:
+    return (picture - 0.5) * GAIN
+
+
+class EdgeGenerator(UNet):
+    def forward(self, image: Tensor, edges: Tensor, hole: Tensor) -> Tensor:
+        return self.run(_centred(smooth_fill(image, hole)), edges, hole)
+
+
+class ColorGenerator(UNet):
+    def forward(self, image: Tensor, colors: Tensor, hole: Tensor) -> Tensor:
+        fill = smooth_fill(colors, hole)
+        return fill + self.run(_centred(smooth_fill(image, hole)), _centred(fill), hole) / GAIN
+
+
+class CompletionGenerator(UNet):
+    def forward(self, image: Tensor, maps: Tensor, hole: Tensor) -> Tensor:
+        fill = smooth_fill(image, hole)
+        return fill + self.run(_centred(fill), maps[:, :1], _centred(maps[:, 1:]), hole) / GAIN

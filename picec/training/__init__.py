@@ -1,0 +1,1 @@
+"""Training on PyTorch Lightning. Only `app` knows Hydra."""

@@ -1,0 +1,95 @@
+"""`picec-train`: Hydra turns the command line and `conf/` into a `Recipe`."""
+
+import logging
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import hydra
+import yaml
+from hydra.core.config_store import ConfigStore
+from hydra.core.hydra_config import HydraConfig
+from hydra.errors import HydraException, InstantiationException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from picec.atomic import atomic_write
+from picec.errors import InputError, one_line_errors
+from picec.training.settings import Recipe
+
+# A wheel carries `conf` inside the package; a checkout has it beside the package.
+_PACKAGE = Path(__file__).resolve().parents[1]
+CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+SAVED_CONFIG = "config.yaml"
+
+
+@dataclass
+class TrainConfig(Recipe):
+    resume: str | None = None
+    """The folder of a run to continue."""
+
+
+def _run_folder(resume: str | None, fresh: str) -> str:
+    """Checked here because Hydra creates this folder before the app starts."""
+    if resume is None:
+        return fresh
+    folder = Path(resume).expanduser()
+    if not (folder / SAVED_CONFIG).is_file():
+        raise InputError(f"resume={resume} is not a training run: it has no {SAVED_CONFIG}")
+    return str(folder)
+
+
+ConfigStore.instance().store("train_schema", TrainConfig)
+OmegaConf.register_new_resolver("run_folder", _run_folder, replace=True)
+
+
+def build_recipe(config: DictConfig) -> Recipe:
+    try:
+        return hydra.utils.instantiate(config, _convert_="object")
+    except InstantiationException as error:
+        raise InputError(str(error.__cause__ or error)) from error
+
+
+def _resumed(config: DictConfig, run: Path, overrides: list[str]) -> DictConfig:
+    """The run's own settings, changed only by what this command line names."""
+    saved = OmegaConf.merge(OmegaConf.structured(TrainConfig), OmegaConf.load(run / SAVED_CONFIG))
+    assert isinstance(saved, DictConfig)
+    for override in overrides:
+        key = override.partition("=")[0].lstrip("+~")
+        if key.partition(".")[0] in saved:
+            OmegaConf.update(saved, key, OmegaConf.select(config, key), merge=False)
+    return saved
+
+
+@hydra.main(config_path=str(CONF), config_name="train", version_base="1.3")
+def _job(config: DictConfig) -> None:
+    job = HydraConfig.get()
+    run = Path(job.runtime.output_dir)
+    # Lightning starts the other ranks by running this command again.
+    first_rank = os.environ.get("LOCAL_RANK", "0") == "0"
+    if config.resume is not None:
+        run = Path(_run_folder(config.resume, ""))
+        config = _resumed(config, run, job.overrides.task)
+    elif first_rank and any(run.glob("*/*.ckpt")):
+        raise InputError(f"{run} already holds a run; continue it with resume={run}")
+    if config.data.root is not None:
+        config.data.root = str(Path(config.data.root).expanduser().absolute())
+    recipe = build_recipe(config)
+    if recipe.trainer.devices > 1 and job.mode == hydra.types.RunMode.MULTIRUN:
+        raise InputError("-m needs trainer.devices=1: each further rank would rerun the whole sweep")
+
+    from picec.training.run import train
+
+    logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
+    plain: Any = OmegaConf.to_container(config, resolve=True)
+    if first_rank:
+        with atomic_write(run / SAVED_CONFIG) as file:
+            file.write(OmegaConf.to_yaml(plain).encode())
+    train(recipe, run, plain)
+
+
+def main() -> None:
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # makes Hydra raise its errors instead of printing them
+    with one_line_errors(HydraException, OmegaConfBaseException, yaml.YAMLError):
+        _job()

@@ -1,0 +1,64 @@
+"""Checkpoints that survive a crash, and signals that save before they stop a run."""
+
+import signal
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+import torch
+from pytorch_lightning import Callback, LightningModule, Trainer
+from pytorch_lightning.plugins.io import TorchCheckpointIO
+
+from picec.atomic import atomic_write
+from picec.errors import InputError
+
+LATEST = "latest.ckpt"
+
+
+def read_checkpoint(path: Path) -> dict[str, Any]:
+    try:
+        return torch.load(path, map_location="cpu", weights_only=True)
+    except Exception as error:  # a damaged archive can fail anywhere in the unpickler
+        raise InputError(f"{path} is damaged or not a checkpoint") from error
+
+
+class AtomicCheckpointIO(TorchCheckpointIO):
+    """Lightning's own writer copies onto the target and swallows a PermissionError."""
+
+    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
+        with atomic_write(Path(path)) as file:
+            torch.save(checkpoint, file)
+
+    def load_checkpoint(self, path: Any, *_: Any, **__: Any) -> dict[str, Any]:
+        return read_checkpoint(Path(path))
+
+
+class SaveLatest(Callback):
+    """Saves every few steps, at the last one, and on SIGTERM or Ctrl-C, which then end the run."""
+
+    def __init__(self, path: Path, every: int) -> None:
+        self.path, self.every = path, every
+        self.received = 0
+        self.previous: dict[signal.Signals, Any] = {}
+
+    def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
+        # This replaces Lightning's handler, which exits with 0 and can hang under DDP.
+        for number in (signal.SIGTERM, signal.SIGINT):
+            self.previous[number] = signal.signal(number, self._note)
+
+    def _note(self, number: int, _: FrameType | None) -> None:
+        self.received = number
+
+    def on_train_batch_end(self, trainer: Trainer, module: LightningModule, *_: Any, **__: Any) -> None:
+        received = trainer.strategy.reduce(torch.tensor(self.received, device=module.device), None, "max")
+        step = trainer.global_step
+        if received or step % self.every == 0 or step == trainer.max_steps:
+            trainer.save_checkpoint(self.path, weights_only=False)
+        if received:
+            raise SystemExit(128 + int(received))
+
+    def on_train_end(self, trainer: Trainer, module: LightningModule) -> None:
+        for number, handler in self.previous.items():
+            signal.signal(number, handler)
+        if self.received:
+            raise SystemExit(128 + self.received)

@@ -1,0 +1,120 @@
+"""Training and validation examples. Each is a function of its index, so a run can resume."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from pytorch_lightning import LightningDataModule, Trainer
+from torch.utils.data import DataLoader, Dataset
+
+from picec.errors import InputError
+from picec.files.reading import find_images, read_rgb
+from picec.guides import Example, example
+from picec.masks import MaskSource
+from picec.samples import sample_photos
+from picec.training.photos import ZOOM, random_crop, split_photos, view
+from picec.training.settings import DataSettings
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Examples(Dataset[Example]):
+    """The fixed views of `photos`, each always with the same hole."""
+
+    photos: Sequence[Path]
+    settings: DataSettings
+    masks: MaskSource
+    unreadable: set[Path] = field(default_factory=set, init=False)
+
+    def __len__(self) -> int:
+        return len(self.photos) * self.settings.views
+
+    def __getitem__(self, index: int) -> Example:
+        number, which = divmod(index, self.settings.views)
+        image = view(self._read(number), which, self.settings.views, self.settings.size)
+        return self._damage(image, np.random.default_rng(index))
+
+    def _read(self, number: int) -> np.ndarray:
+        """Photo `number`, or the next readable one after saying so."""
+        for offset in range(len(self.photos)):
+            path = self.photos[(number + offset) % len(self.photos)]
+            if path not in self.unreadable:
+                try:
+                    return read_rgb(path, round(self.settings.size * ZOOM[1]))
+                except (InputError, OSError) as error:
+                    self.unreadable.add(path)
+                    log.warning("skipping unreadable photo %d: %s", len(self.unreadable), error)
+        raise InputError(f"none of {len(self.photos)} photo(s), such as {self.photos[0]}, can be read")
+
+    def _damage(self, image: np.ndarray, rng: np.random.Generator) -> Example:
+        for _ in range(100):
+            hole = self.masks(len(image), rng)
+            if hole.any() and not hole.all():
+                return example(image, hole, leaking=self.settings.leaking_maps)
+        raise InputError("the training masks hide either nothing or everything")
+
+
+@dataclass
+class RandomExamples(Examples):
+    """An endless stream: any index gives a random photo, crop and hole."""
+
+    crop: int
+    seed: Sequence[int]
+
+    def __getitem__(self, index: int) -> Example:
+        rng = np.random.default_rng([*self.seed, index])
+        size, views = self.settings.size, self.settings.views
+        photo = self._read(int(rng.integers(len(self.photos))))
+        if self.settings.augment:
+            return self._damage(random_crop(photo, size, self.crop, rng), rng)
+        top, left = rng.integers(size - self.crop + 1, size=2)
+        square = view(photo, int(rng.integers(views)), views, size)
+        return self._damage(square[top : top + self.crop, left : left + self.crop].copy(), rng)
+
+
+@dataclass
+class StepSampler:
+    """One rank's indices from the trainer's current step on. It has no end, so no epochs."""
+
+    trainer: Trainer
+    batch_size: int
+
+    def __iter__(self) -> Iterator[int]:
+        ranks = self.trainer.world_size
+        return count(self.trainer.global_step * self.batch_size * ranks + self.trainer.global_rank, ranks)
+
+
+class PhotoData(LightningDataModule):
+    """Any folder of photos. Training crops are `crop` px, or `settings.size` by default."""
+
+    trainer: Trainer
+
+    def __init__(
+        self,
+        settings: DataSettings,
+        masks: MaskSource,
+        batch_size: int = 8,
+        crop: int | None = None,
+        seed: Sequence[int] = (0,),
+    ) -> None:
+        super().__init__()
+        root = settings.root
+        photos = find_images(Path(root).expanduser()) if root else list(sample_photos().values())
+        self.split = split_photos(photos, settings.split)
+        crop = min(crop or settings.size, settings.size)
+        self.train_set = RandomExamples(self.split.train, settings, masks, crop, seed)
+        self.validation_set = Examples(self.split.validation, settings, masks)
+        self.batch_size, self.workers = batch_size, settings.workers
+
+    def train_dataloader(self) -> DataLoader[Example]:
+        sampler = StepSampler(self.trainer, self.batch_size)
+        return DataLoader(self.train_set, self.batch_size, sampler=sampler, num_workers=self.workers)
+
+    def val_dataloader(self) -> DataLoader[Example]:
+        # Unlike DistributedSampler, this pads no rank's share with repeated images.
+        share = range(self.trainer.global_rank, len(self.validation_set), self.trainer.world_size)
+        return DataLoader(self.validation_set, self.batch_size, sampler=share, num_workers=self.workers)
