@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from picec.errors import InputError
 
@@ -33,6 +33,13 @@ def pil_pixels(image: Image.Image) -> np.ndarray:
     return np.atleast_3d(np.array(image if image.mode in (mode, "CMYK") else image.convert(mode)))
 
 
+def to_pil(pixels: np.ndarray, cmyk: bool = False) -> Image.Image:
+    """The inverse of `pil_pixels`."""
+    if cmyk:
+        return Image.frombytes("CMYK", pixels.shape[1::-1], pixels.tobytes())
+    return Image.fromarray(pixels[..., 0] if pixels.shape[-1] == 1 else pixels)
+
+
 def to_unit(pixels: np.ndarray) -> np.ndarray:
     """float32, with an integer type's largest value at 1."""
     peak = np.iinfo(pixels.dtype).max if pixels.dtype.kind in "ui" else 1
@@ -47,7 +54,9 @@ def cast(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
         return np.clip(values, np.finfo(dtype).min, np.finfo(dtype).max).astype(dtype)
     low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
     # The largest 64-bit integer rounds up as a float, past what the type holds.
-    return np.clip(np.rint(values, dtype=np.float64), low, np.nextafter(high + 1.0, 0)).astype(dtype)
+    return np.clip(np.rint(values, dtype=np.float64), low, np.nextafter(high + 1.0, 0)).astype(
+        dtype
+    )
 
 
 def as_hole(mask: Any) -> np.ndarray:
@@ -58,7 +67,7 @@ def as_hole(mask: Any) -> np.ndarray:
     strokes of one shade on a transparent layer are the hole whatever that shade is.
     """
     if isinstance(mask, Image.Image):
-        return _painted(ImageOps.exif_transpose(mask))
+        return _painted(mask)
     values = as_array(mask)
     marked = np.ma.getmaskarray(values) | ~np.isfinite(np.ma.getdata(values))
     values = np.ma.getdata(values)

@@ -35,7 +35,9 @@ def _blur(plane: np.ndarray) -> np.ndarray:
     return cv2.GaussianBlur(plane, (0, 0), SIGMA, borderType=cv2.BORDER_CONSTANT)
 
 
-def _local_maxima(at: np.ndarray, strength: np.ndarray, dx: np.ndarray, dy: np.ndarray) -> np.ndarray:
+def _local_maxima(
+    at: np.ndarray, strength: np.ndarray, dx: np.ndarray, dy: np.ndarray
+) -> np.ndarray:
     """Those flat indices `at` where `strength` peaks along the gradient, by interpolation."""
     gx, gy, here = dx.take(at), dy.take(at), strength.take(at)
     step_x = np.where(gx < 0, -1, 1)
@@ -44,7 +46,8 @@ def _local_maxima(at: np.ndarray, strength: np.ndarray, dx: np.ndarray, dy: np.n
     straight, diagonal = np.where(gx > gy, step_x, step_y), step_x + step_y
     slope = np.minimum(gx, gy) / np.maximum(gx, gy)
     ahead, behind = (
-        (1 - slope) * strength.take(at + side * straight) + slope * strength.take(at + side * diagonal)
+        (1 - slope) * strength.take(at + side * straight)
+        + slope * strength.take(at + side * diagonal)
         for side in (1, -1)
     )
     return at[(here >= ahead) & (here >= behind)]

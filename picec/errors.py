@@ -9,16 +9,20 @@ class InputError(ValueError):
     """The user's data or settings cannot be used. The message names the cause."""
 
 
+def describe(error: Exception) -> str:
+    """The cause of `error` in one line."""
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    return str(error).strip().partition("\n")[0]
+
+
 @contextmanager
 def one_line_errors(*also: type[Exception]) -> Iterator[None]:
     """End the program with one line on stderr for errors that the user can mend."""
     try:
         yield
     except (InputError, OSError, *also) as error:
-        cause = str(error).strip().partition("\n")[0]
-        if isinstance(error, OSError) and error.filename and error.strerror:
-            cause = f"{error.filename}: {error.strerror}"
-        print(f"error: {cause}", file=sys.stderr)
+        print(f"error: {describe(error)}", file=sys.stderr)
         raise SystemExit(1) from None
     except KeyboardInterrupt:
         raise SystemExit(130) from None

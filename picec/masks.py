@@ -8,12 +8,19 @@ from typing import Protocol
 import cv2
 import numpy as np
 
+from picec.errors import InputError
 from picec.files.reading import find_images, read_mask
 
 
 class MaskSource(Protocol):
     def __call__(self, size: int, rng: np.random.Generator) -> np.ndarray:
         """A boolean (size, size) mask that depends on `rng` alone."""
+
+
+def _check_ranges(**ranges: Sequence[float]) -> None:
+    for name, ends in ranges.items():
+        if len(ends) != 2 or not 0 <= ends[0] <= ends[1] <= 1:
+            raise InputError(f"masks: {name} must be [low, high] between 0 and 1, not {ends}")
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,11 @@ class Squares:
     side: Sequence[float] = (0.5, 0.5)
     count: int = 1
     overhang: float = 0.0
+
+    def __post_init__(self) -> None:
+        _check_ranges(side=self.side)
+        if self.count < 1 or not 0 <= self.overhang < 1:
+            raise InputError("masks: count must be at least 1, and overhang from 0 to below 1")
 
     def __call__(self, size: int, rng: np.random.Generator) -> np.ndarray:
         hole = np.zeros((size, size), bool)
@@ -40,6 +52,9 @@ class Strokes:
 
     width: Sequence[float] = (0.02, 0.15)
     coverage: Sequence[float] = (0.1, 0.4)
+
+    def __post_init__(self) -> None:
+        _check_ranges(width=self.width, coverage=self.coverage)
 
     def __call__(self, size: int, rng: np.random.Generator) -> np.ndarray:
         canvas = np.zeros((size, size), np.uint8)
@@ -62,6 +77,9 @@ class Speckle:
 
     coverage: Sequence[float] = (0.2, 0.9)
 
+    def __post_init__(self) -> None:
+        _check_ranges(coverage=self.coverage)
+
     def __call__(self, size: int, rng: np.random.Generator) -> np.ndarray:
         return rng.random((size, size)) < rng.uniform(self.coverage[0], self.coverage[1])
 
@@ -73,12 +91,14 @@ class MaskFolder:
     """
 
     def __init__(self, root: str, invert: bool = False) -> None:
-        self.files = find_images(Path(root))
+        self.files = find_images(Path(root).expanduser())
         self.invert = invert
 
     def __call__(self, size: int, rng: np.random.Generator) -> np.ndarray:
         hole = read_mask(self.files[rng.integers(len(self.files))]) != self.invert
-        hole = cv2.resize(hole.astype(np.float32), (size, size), interpolation=cv2.INTER_AREA) >= 0.5
+        hole = (
+            cv2.resize(hole.astype(np.float32), (size, size), interpolation=cv2.INTER_AREA) >= 0.5
+        )
         hole = np.rot90(hole, int(rng.integers(4)))
         return np.ascontiguousarray(hole[:, ::-1] if rng.integers(2) else hole)
 
@@ -89,6 +109,11 @@ class Mixture:
 
     kinds: Mapping[str, MaskSource]
     weights: Mapping[str, float]
+
+    def __post_init__(self) -> None:
+        odds = self.weights.values()
+        if self.weights.keys() != self.kinds.keys() or min(odds) < 0 or not any(odds):
+            raise InputError(f"masks: weights must give a share to each of {list(self.kinds)}")
 
     def __call__(self, size: int, rng: np.random.Generator) -> np.ndarray:
         odds = np.array(list(self.weights.values()))

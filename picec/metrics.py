@@ -5,11 +5,12 @@ from kornia.morphology import dilation
 from torch import Tensor
 from torchmetrics.functional import mean_absolute_error
 from torchmetrics.functional.classification import binary_precision, binary_recall
-from torchmetrics.functional.image import peak_signal_noise_ratio, structural_similarity_index_measure
+from torchmetrics.functional.image import (
+    peak_signal_noise_ratio,
+    structural_similarity_index_measure,
+)
 
 SSIM_WINDOW = 11
-EDGE_THRESHOLD = 0.4
-"""The focal loss pulls outputs toward one half: this is a chance of about one in five."""
 
 
 def psnr(result: Tensor, truth: Tensor, hole: Tensor | None = None) -> Tensor:
@@ -33,9 +34,11 @@ def ssim(result: Tensor, truth: Tensor) -> Tensor:
     return similarity[..., border:-border, border:-border].mean(dim=(1, 2, 3))
 
 
-def edge_scores(chance: Tensor, edges: Tensor, hole: Tensor, tolerance: int = 0) -> dict[str, Tensor]:
+def edge_scores(
+    drawn: Tensor, edges: Tensor, hole: Tensor, tolerance: int = 0
+) -> dict[str, Tensor]:
     """Precision, recall and F1 in the hole. An edge within `tolerance` pixels is a match."""
-    predicted, true = (chance > EDGE_THRESHOLD) & hole, (edges > 0.5) & hole
+    predicted, true = (drawn > 0.5) & hole, (edges > 0.5) & hole
     window = torch.ones(2 * tolerance + 1, 2 * tolerance + 1, device=hole.device)
     near_predicted, near_true = (dilation(x.float(), window) > 0.5 for x in (predicted, true))
     precision = binary_precision(predicted, near_true, multidim_average="samplewise")

@@ -33,7 +33,9 @@ class Perceptual(nn.Module):
         super().__init__()
         convolutions = _name_convolutions(_load(backbone))
         if not layers or not set(layers) <= set(convolutions):
-            raise InputError(f"perceptual.layers must be among those of {backbone}: {list(convolutions)}")
+            raise InputError(
+                f"perceptual.layers must be among those of {backbone}: {list(convolutions)}"
+            )
         names = list(convolutions)
         self.layers = set(layers)
         self.path = names[: max(map(names.index, layers)) + 1]
@@ -51,7 +53,9 @@ class Perceptual(nn.Module):
         for name in self.path:
             if name.endswith("_1") and name != self.path[0]:
                 x = F.max_pool2d(x, 2)
-            x = F.conv2d(x, self.get_buffer(name), self.get_buffer(f"{name}_bias"), padding=1).relu_()
+            x = F.conv2d(
+                x, self.get_buffer(name), self.get_buffer(f"{name}_bias"), padding=1
+            ).relu_()
             if name in self.layers:
                 features.append(x)
         return features
@@ -82,10 +86,15 @@ def _load(backbone: str) -> dict[str, Tensor]:
 
 def _name_convolutions(state: Mapping[str, Tensor]) -> dict[str, tuple[Tensor, Tensor]]:
     """Index N is followed by a ReLU, so a gap of three to the next convolution is a pooling."""
-    matches = (re.fullmatch(r"features\.(\d+)\.weight", key) for key in state if state[key].ndim == 4)
+    matches = (
+        re.fullmatch(r"features\.(\d+)\.weight", key) for key in state if state[key].ndim == 4
+    )
     named, block, depth, previous = {}, 0, 0, -3
     for index in sorted(int(match[1]) for match in matches if match):
         block, depth = (block + 1, 1) if index - previous == 3 else (block, depth + 1)
-        named[f"relu{block}_{depth}"] = state[f"features.{index}.weight"], state[f"features.{index}.bias"]
+        named[f"relu{block}_{depth}"] = (
+            state[f"features.{index}.weight"],
+            state[f"features.{index}.bias"],
+        )
         previous = index
     return named

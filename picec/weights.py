@@ -50,7 +50,9 @@ def load_model(source: str | Path | None = None) -> PicEC:
         model.trained = set(json.loads(metadata["trained"]))
         model.load_state_dict(tensors)
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
-        raise InputError(f"{path} does not hold a model that this version of picec knows") from error
+        raise InputError(
+            f"{path} does not hold a model that this version of picec knows"
+        ) from error
     return model
 
 

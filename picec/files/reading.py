@@ -53,11 +53,18 @@ def read_picture(path: Path) -> Picture:
     with _opened(path) as image:
         jpeg = {}
         if isinstance(image, JpegImagePlugin.JpegImageFile):
-            jpeg = {"qtables": image.quantization, "subsampling": JpegImagePlugin.get_sampling(image)}
+            jpeg = {
+                "qtables": image.quantization,
+                "subsampling": JpegImagePlugin.get_sampling(image),
+            }
         pixels = _deep_color(path, image)
         ImageOps.exif_transpose(image, in_place=True)
-        kept = {key: image.info[key] for key in ("icc_profile", "exif", "dpi") if image.info.get(key)}
-        return Picture(pil_pixels(image) if pixels is None else pixels, image.mode == "CMYK", kept, jpeg)
+        kept = {
+            key: image.info[key] for key in ("icc_profile", "exif", "dpi") if image.info.get(key)
+        }
+        return Picture(
+            pil_pixels(image) if pixels is None else pixels, image.mode == "CMYK", kept, jpeg
+        )
 
 
 def read_rgb(path: Path, least_side: int) -> np.ndarray:
@@ -74,7 +81,7 @@ def read_rgb(path: Path, least_side: int) -> np.ndarray:
 def read_mask(path: Path) -> np.ndarray:
     """Boolean (H, W), True where the file marks a hole."""
     with _opened(path) as image:
-        return as_hole(image)
+        return as_hole(ImageOps.exif_transpose(image))
 
 
 @contextmanager

@@ -43,6 +43,11 @@ class Light:
             CompletionGenerator(8, 3, self.widths, self.blocks),
         )
 
+    def draw_edges(self, logits: Tensor) -> Tensor:
+        # The focal loss alone leaves a faint map in which few pixels pass one half. This puts
+        # one half at a chance of about one in six, and makes the map look more like a true one.
+        return (3 * (logits + 0.6)).sigmoid()
+
 
 def _zeroed(inputs: int, outputs: int) -> nn.Conv2d:
     """A branch that ends in this layer starts as no change, so nothing needs normalising."""
@@ -69,7 +74,9 @@ def _blocks(channels: int, count: int) -> nn.Sequential:
 class UNet(nn.Module):
     """Every layer is local, so cost is linear in the area and any size works alike."""
 
-    def __init__(self, inputs: int, outputs: int, widths: Sequence[int], blocks: Sequence[int]) -> None:
+    def __init__(
+        self, inputs: int, outputs: int, widths: Sequence[int], blocks: Sequence[int]
+    ) -> None:
         super().__init__()
         entries = [nn.Conv2d(inputs, widths[0], 4, stride=2, padding=1)]
         entries += [nn.Conv2d(a, b, 3, stride=2, padding=1) for a, b in pairwise(widths)]

@@ -1,6 +1,6 @@
 """PIC-EC's three generators as one model, whatever their architecture."""
 
-from typing import ClassVar, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import torch
 from torch import Tensor, nn
@@ -20,6 +20,16 @@ class Architecture(Protocol):
     def generators(self) -> tuple[nn.Module, nn.Module, nn.Module]:
         """Three modules of `(image, maps, hole)`: float32 edge logits, colours and an image."""
 
+    def draw_edges(self, logits: Tensor) -> Tensor:
+        """G1's logits as a map in [0, 1], where more than one half is an edge."""
+
+
+class Prediction(NamedTuple):
+    raw: Tensor
+    """A generator's output on the whole picture."""
+    composite: Tensor
+    """That output in the hole, and what was known outside."""
+
 
 class PicEC(nn.Module):
     """Edge and colour paths in parallel, then completion guided by both.
@@ -34,29 +44,26 @@ class PicEC(nn.Module):
         self.trained: set[str] = set()
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def edge_logits(self, known: Layers, hole: Tensor) -> Tensor:
-        """Equation 6, before the sigmoid."""
-        return self.edge(known.image, known.edges, hole)
+    def edges(self, known: Layers, hole: Tensor) -> Prediction:
+        """Equations 6 and 7. The raw prediction is logits."""
+        logits = self.edge(known.image, known.edges, hole)
+        drawn = self.architecture.draw_edges(logits)
+        return Prediction(logits, torch.where(hole, drawn, known.edges))
 
-    def colors(self, known: Layers, hole: Tensor) -> Tensor:
-        """Equation 14."""
-        return self.color(known.image, known.colors, hole)
+    def colors(self, known: Layers, hole: Tensor) -> Prediction:
+        """Equations 14 and 15."""
+        colors = self.color(known.image, known.colors, hole)
+        return Prediction(colors, torch.where(hole, colors.clamp(0, 1), known.colors))
 
-    def image(self, known: Layers, edges: Tensor, colors: Tensor, hole: Tensor) -> Tensor:
-        """Equation 22, from the composite maps."""
-        return self.completion(known.image, torch.cat([edges, colors], dim=1), hole)
-
-    def guides(self, known: Layers, hole: Tensor) -> tuple[Tensor, Tensor]:
-        """The composite edge and colour maps of equations 7 and 15."""
-        edges = torch.where(hole, self.edge_logits(known, hole).sigmoid(), known.edges)
-        colors = torch.where(hole, self.colors(known, hole).clamp(0, 1), known.colors)
-        return edges, colors
+    def image(self, known: Layers, edges: Tensor, colors: Tensor, hole: Tensor) -> Prediction:
+        """Equations 22 and 23, from the composite maps."""
+        image = self.completion(known.image, torch.cat([edges, colors], dim=1), hole)
+        return Prediction(image, torch.where(hole, image.clamp(0, 1), known.image))
 
     def forward(self, known: Layers, hole: Tensor) -> Layers:
-        """The composite image of equation 23, with the maps that guided it."""
-        edges, colors = self.guides(known, hole)
-        image = self.image(known, edges, colors, hole).clamp(0, 1)
-        return Layers(torch.where(hole, image, known.image), edges, colors)
+        """The composite image, with the maps that guided it."""
+        edges, colors = self.edges(known, hole).composite, self.colors(known, hole).composite
+        return Layers(self.image(known, edges, colors, hole).composite, edges, colors)
 
 
 def stack_inputs(network: nn.Module, *planes: Tensor) -> Tensor:

@@ -25,6 +25,9 @@ class Paper:
             CompletionGenerator(self, inputs=8, outputs=3, inserted=4),
         )
 
+    def draw_edges(self, logits: Tensor) -> Tensor:
+        return logits.sigmoid()
+
 
 def normalised(convolution: nn.Conv2d) -> nn.Sequential:
     """Spectral and instance normalisation. One group per channel keeps channels-last."""
@@ -35,7 +38,9 @@ def normalised(convolution: nn.Conv2d) -> nn.Sequential:
 def _layer(inputs: int, outputs: int, kernel: int, stride: int = 1, dilation: int = 1) -> nn.Module:
     padding = dilation * ((kernel - 1) // 2)
     return normalised(
-        nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, bias=False, padding_mode="reflect")
+        nn.Conv2d(
+            inputs, outputs, kernel, stride, padding, dilation, bias=False, padding_mode="reflect"
+        )
     )
 
 

@@ -22,6 +22,8 @@ from picec.training.settings import Recipe
 _PACKAGE = Path(__file__).resolve().parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 SAVED_CONFIG = "config.yaml"
+PATH_KEYS = ("data.root", "masks.root", "init")
+"""Saved as absolute paths, so that a run resumes from any folder."""
 
 
 @dataclass
@@ -57,9 +59,18 @@ def _resumed(config: DictConfig, run: Path, overrides: list[str]) -> DictConfig:
     assert isinstance(saved, DictConfig)
     for override in overrides:
         key = override.partition("=")[0].lstrip("+~")
-        if key.partition(".")[0] in saved:
-            OmegaConf.update(saved, key, OmegaConf.select(config, key), merge=False)
+        section, value = key.partition(".")[0], OmegaConf.select(config, key)
+        if section == "model" and value != OmegaConf.select(saved, key):
+            raise InputError(f"{override}: a resumed run keeps its model")
+        if section in saved:
+            OmegaConf.update(saved, key, value, merge=False)
     return saved
+
+
+def _absolute(paths: Any) -> str | list[Any]:
+    if OmegaConf.is_list(paths):
+        return [_absolute(path) for path in paths]
+    return str(Path(str(paths)).expanduser().absolute())
 
 
 @hydra.main(config_path=str(CONF), config_name="train", version_base="1.3")
@@ -73,11 +84,14 @@ def _job(config: DictConfig) -> None:
         config = _resumed(config, run, job.overrides.task)
     elif first_rank and any(run.glob("*/*.ckpt")):
         raise InputError(f"{run} already holds a run; continue it with resume={run}")
-    if config.data.root is not None:
-        config.data.root = str(Path(config.data.root).expanduser().absolute())
+    for key in PATH_KEYS:
+        if paths := OmegaConf.select(config, key):
+            OmegaConf.update(config, key, _absolute(paths))
     recipe = build_recipe(config)
     if recipe.trainer.devices > 1 and job.mode == hydra.types.RunMode.MULTIRUN:
-        raise InputError("-m needs trainer.devices=1: each further rank would rerun the whole sweep")
+        raise InputError(
+            "-m needs trainer.devices=1: each further rank would rerun the whole sweep"
+        )
 
     from picec.training.run import train
 

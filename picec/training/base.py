@@ -34,7 +34,9 @@ class Stage(LightningModule, ABC):
     score_names: ClassVar[tuple[str, ...]]
     matches_features: ClassVar[bool] = False
 
-    def __init__(self, settings: StageSettings, discriminator: nn.Module | None, precision: str) -> None:
+    def __init__(
+        self, settings: StageSettings, discriminator: nn.Module | None, precision: str
+    ) -> None:
         super().__init__()
         self.automatic_optimization = False
         self.settings, self.discriminator, self.precision = settings, discriminator, precision
@@ -51,7 +53,7 @@ class Stage(LightningModule, ABC):
         """For each of `score_names`, one value per image."""
 
     def autocast(self) -> torch.autocast:
-        """For forward passes only. Around a whole step, it would cache stale discriminator weights."""
+        """For forward passes only. Around a whole step it would cache stale weights."""
         native = fast_dtype(self.device) == torch.bfloat16
         enabled = native if self.precision == "auto" else self.precision == "bf16"
         return torch.autocast(self.device.type, torch.bfloat16, enabled=enabled)
@@ -64,7 +66,9 @@ class Stage(LightningModule, ABC):
             else torch.optim.Adam(self.generator_parameters(), stage.lr, betas)
         ]
         if self.discriminator is not None:
-            optimizers.append(torch.optim.Adam(self.discriminator.parameters(), stage.adversary.lr, betas))
+            optimizers.append(
+                torch.optim.Adam(self.discriminator.parameters(), stage.adversary.lr, betas)
+            )
         return optimizers
 
     def training_step(self, batch: Any, _: int) -> None:
@@ -80,7 +84,9 @@ class Stage(LightningModule, ABC):
             notes["adversarial_weight"] = weights["adversarial"]
         for name, value in terms.items():
             if not value.isfinite():
-                raise InputError(f"{self.name}: the {name} loss is {value:g} at step {self.global_step}")
+                raise InputError(
+                    f"{self.name}: the {name} loss is {value:g} at step {self.global_step}"
+                )
 
         notes["lr"] = learning_rate(self.settings, self.global_step)
         optimizer = self.trainer.strategy._lightning_optimizers[0]

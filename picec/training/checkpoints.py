@@ -25,7 +25,9 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
 class AtomicCheckpointIO(TorchCheckpointIO):
     """Lightning's own writer copies onto the target and swallows a PermissionError."""
 
-    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
+    def save_checkpoint(
+        self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None
+    ) -> None:
         with atomic_write(Path(path)) as file:
             torch.save(checkpoint, file)
 
@@ -49,16 +51,28 @@ class SaveLatest(Callback):
     def _note(self, number: int, _: FrameType | None) -> None:
         self.received = number
 
-    def on_train_batch_end(self, trainer: Trainer, module: LightningModule, *_: Any, **__: Any) -> None:
-        received = trainer.strategy.reduce(torch.tensor(self.received, device=module.device), None, "max")
+    def on_train_batch_end(
+        self, trainer: Trainer, module: LightningModule, *_: Any, **__: Any
+    ) -> None:
+        received = trainer.strategy.reduce(
+            torch.tensor(self.received, device=module.device), None, "max"
+        )
         step = trainer.global_step
         if received or step % self.every == 0 or step == trainer.max_steps:
             trainer.save_checkpoint(self.path, weights_only=False)
         if received:
             raise SystemExit(128 + int(received))
 
+    def on_exception(
+        self, trainer: Trainer, module: LightningModule, exception: BaseException
+    ) -> None:
+        self._restore_handlers()
+
     def on_train_end(self, trainer: Trainer, module: LightningModule) -> None:
-        for number, handler in self.previous.items():
-            signal.signal(number, handler)
+        self._restore_handlers()
         if self.received:
             raise SystemExit(128 + self.received)
+
+    def _restore_handlers(self) -> None:
+        for number, handler in self.previous.items():
+            signal.signal(number, handler)

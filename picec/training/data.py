@@ -14,8 +14,8 @@ from picec.errors import InputError
 from picec.files.reading import find_images, read_rgb
 from picec.guides import Example, example
 from picec.masks import MaskSource
+from picec.photos import ZOOM, random_crop, split_photos, view
 from picec.samples import sample_photos
-from picec.training.photos import ZOOM, random_crop, split_photos, view
 from picec.training.settings import DataSettings
 
 log = logging.getLogger(__name__)
@@ -48,7 +48,9 @@ class Examples(Dataset[Example]):
                 except (InputError, OSError) as error:
                     self.unreadable.add(path)
                     log.warning("skipping unreadable photo %d: %s", len(self.unreadable), error)
-        raise InputError(f"none of {len(self.photos)} photo(s), such as {self.photos[0]}, can be read")
+        raise InputError(
+            f"none of {len(self.photos)} photo(s), such as {self.photos[0]}, can be read"
+        )
 
     def _damage(self, image: np.ndarray, rng: np.random.Generator) -> Example:
         for _ in range(100):
@@ -85,7 +87,9 @@ class StepSampler:
 
     def __iter__(self) -> Iterator[int]:
         ranks = self.trainer.world_size
-        return count(self.trainer.global_step * self.batch_size * ranks + self.trainer.global_rank, ranks)
+        return count(
+            self.trainer.global_step * self.batch_size * ranks + self.trainer.global_rank, ranks
+        )
 
 
 class PhotoData(LightningDataModule):
@@ -112,9 +116,13 @@ class PhotoData(LightningDataModule):
 
     def train_dataloader(self) -> DataLoader[Example]:
         sampler = StepSampler(self.trainer, self.batch_size)
-        return DataLoader(self.train_set, self.batch_size, sampler=sampler, num_workers=self.workers)
+        return DataLoader(
+            self.train_set, self.batch_size, sampler=sampler, num_workers=self.workers
+        )
 
     def val_dataloader(self) -> DataLoader[Example]:
         # Unlike DistributedSampler, this pads no rank's share with repeated images.
         share = range(self.trainer.global_rank, len(self.validation_set), self.trainer.world_size)
-        return DataLoader(self.validation_set, self.batch_size, sampler=share, num_workers=self.workers)
+        return DataLoader(
+            self.validation_set, self.batch_size, sampler=share, num_workers=self.workers
+        )

@@ -53,5 +53,6 @@ def fit(
     with warnings.catch_warnings():
         # Advice on workers, frozen modules and epochs, which are all deliberate here.
         warnings.simplefilter("ignore", PossibleUserWarning)
+        warnings.filterwarnings("ignore", category=FutureWarning, module="pytorch_lightning")
         trainer.fit(stage, datamodule=data, ckpt_path=latest if latest.exists() else None)
         return dict(trainer.validate(stage, datamodule=data, verbose=False)[0])

@@ -16,7 +16,7 @@ WEIGHT_DECAY = 0.1
 
 
 class Muon(torch.optim.Optimizer):
-    """Orthogonalised steps for kernels and RMS-normalised ones for biases, on Adam's scale of `lr`."""
+    """Orthogonalised steps for kernels and normalised ones for biases; `lr` is as in Adam."""
 
     def __init__(self, params: Iterable[Tensor], lr: float) -> None:
         super().__init__(params, {"lr": lr})
@@ -53,5 +53,7 @@ def _orthogonalise(matrix: Tensor) -> Tensor:
     x = (matrix / (matrix.norm() + 1e-12)).to(fast_dtype(matrix.device))
     for _ in range(5):
         gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.7750, alpha=2.0315), x, beta=3.4445)
+        x = torch.addmm(
+            x, torch.addmm(gram, gram, gram, beta=-4.7750, alpha=2.0315), x, beta=3.4445
+        )
     return x

@@ -63,7 +63,9 @@ class Adversary:
     def __post_init__(self) -> None:
         _at_least("adversary", self, width=1, updates=1, lr=0, first_weight=1e-9, last_weight=1e-9)
         if len(self.rise) != 2 or self.rise[0] >= self.rise[1]:
-            raise InputError(f"adversary.rise must be two rising shares of the stage, not {self.rise}")
+            raise InputError(
+                f"adversary.rise must be two rising shares of the stage, not {self.rise}"
+            )
 
 
 @dataclass
@@ -86,7 +88,9 @@ class StageSettings:
     adversary: Adversary = field(default_factory=Adversary)
 
     def __post_init__(self) -> None:
-        _at_least("stage", self, steps=1, batch_size=1, crop=32, lr=0, warmup=0, decay=0, true_maps=0)
+        _at_least(
+            "stage", self, steps=1, batch_size=1, crop=32, lr=0, warmup=0, decay=0, true_maps=0
+        )
         if self.optimizer not in ("adam", "muon"):
             raise InputError(f"a stage's optimizer is adam or muon, not {self.optimizer}")
 
@@ -121,7 +125,9 @@ class TrainerSettings:
     save_every: int = 500
 
     def __post_init__(self) -> None:
-        _at_least("trainer", self, max_steps=1, devices=1, log_every=1, validate_every=1, save_every=1)
+        _at_least(
+            "trainer", self, max_steps=1, devices=1, log_every=1, validate_every=1, save_every=1
+        )
         if self.precision not in ("auto", "fp32", "bf16"):
             raise InputError(f"trainer.precision is auto, fp32 or bf16, not {self.precision}")
 
@@ -158,6 +164,8 @@ class Recipe:
 
     def __post_init__(self) -> None:
         if not self.stages or self.stages != [name for name in STAGE_NAMES if name in self.stages]:
-            raise InputError(f"stages must be some of {STAGE_NAMES} in that order, not {self.stages}")
+            raise InputError(
+                f"stages must be some of {STAGE_NAMES} in that order, not {self.stages}"
+            )
         if self.seed < 0:
             raise InputError(f"seed must be at least 0, not {self.seed}")

@@ -31,30 +31,32 @@ class PicECStage(Stage):
         seed: int = 0,
     ) -> None:
         adversary = settings.adversary
-        judge = PatchDiscriminator(self.judged_channels, adversary.width) if adversary.enabled else None
+        judge = (
+            PatchDiscriminator(self.judged_channels, adversary.width) if adversary.enabled else None
+        )
         super().__init__(settings, judge, precision)
         self.model, self.perceptual, self.seed = model, perceptual, seed
 
     def setup(self, stage: str) -> None:
         # Frozen generators are in eval mode too, or spectral norm would go on changing them.
         for name in GENERATORS:
-            self.model.get_submodule(name).train(name in self.trains).requires_grad_(name in self.trains)
+            self.model.get_submodule(name).train(name in self.trains).requires_grad_(
+                name in self.trains
+            )
 
     def generator_parameters(self) -> Iterator[Tensor]:
         for name in self.trains:
             yield from self.model.get_submodule(name).parameters()
 
     def edge_path(self, batch: Example) -> tuple[Tensor, Tensor]:
-        """The composite edge map (equation 7) and its focal loss."""
-        known, truth, hole = batch
-        logits = self.model.edge_logits(known, hole)
-        return torch.where(hole, logits.sigmoid(), known.edges), losses.focal(logits, truth.edges, hole)
+        """The composite edge map and its focal loss."""
+        logits, composite = self.model.edges(batch.known, batch.hole)
+        return composite, losses.focal(logits, batch.truth.edges, batch.hole)
 
     def color_path(self, batch: Example) -> tuple[Tensor, Tensor]:
-        """The composite colour map (equation 15) and its pixel loss."""
-        known, truth, hole = batch
-        colors = self.model.colors(known, hole)
-        return torch.where(hole, colors.clamp(0, 1), known.colors), losses.pixel(colors, truth.colors, hole)
+        """The composite colour map and its pixel loss."""
+        colors, composite = self.model.colors(batch.known, batch.hole)
+        return composite, losses.pixel(colors, batch.truth.colors, batch.hole)
 
 
 class EdgeStage(PicECStage):
@@ -75,7 +77,9 @@ class EdgeStage(PicECStage):
     def scores(self, batch: Example) -> dict[str, Tensor]:
         with self.autocast():
             edges, _ = self.edge_path(batch)
-        exact, near = (metrics.edge_scores(edges, batch.truth.edges, batch.hole, px) for px in (0, 1))
+        exact, near = (
+            metrics.edge_scores(edges, batch.truth.edges, batch.hole, px) for px in (0, 1)
+        )
         return exact | {"f1_within_1px": near["f1"]}
 
 
@@ -128,8 +132,7 @@ class CompletionStage(PicECStage):
         edges = torch.where(true_edges, truth.edges, edges)
         colors = torch.where(true_colors, truth.colors, colors)
 
-        image = self.model.image(known, edges, colors, hole)
-        composite = torch.where(hole, image, known.image)
+        image, composite = self.model.image(known, edges, colors, hole)
         terms = {"pixel": losses.pixel(image, truth.image, hole)}
         if self.perceptual is not None:
             terms["perceptual"] = self.perceptual(composite, truth.image)
@@ -138,8 +141,7 @@ class CompletionStage(PicECStage):
     def scores(self, batch: Example) -> dict[str, Tensor]:
         known, truth, hole = batch
         with self.autocast():
-            image = self.model.image(known, *self.guides(batch), hole)
-        image = torch.where(hole, image.clamp(0, 1), known.image)
+            image = self.model.image(known, *self.guides(batch), hole).composite
         return {
             "hole_psnr": metrics.psnr(image, truth.image, hole),
             "psnr": metrics.psnr(image, truth.image),

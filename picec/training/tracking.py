@@ -53,7 +53,9 @@ class Progress(Callback):
     def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
         self.first_step, self.started = trainer.global_step, time.monotonic()
 
-    def on_train_batch_end(self, trainer: Trainer, module: LightningModule, *_: Any, **__: Any) -> None:
+    def on_train_batch_end(
+        self, trainer: Trainer, module: LightningModule, *_: Any, **__: Any
+    ) -> None:
         step = trainer.global_step
         if step % trainer.log_every_n_steps == 0:  # type: ignore[attr-defined]
             pace = (step - self.first_step) / (time.monotonic() - self.started)

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from picec.errors import InputError
+from picec.files.reading import read_rgb
 
 ZOOM = (0.75, 1.4)
 
@@ -28,7 +29,9 @@ def split_photos(photos: Sequence[Path], ratio: Sequence[int]) -> Split:
     validation = max(validation, 1)
     held = validation + test
     if held >= len(photos):
-        raise InputError(f"{len(photos)} photo(s) are too few to split {list(ratio)} for validation")
+        raise InputError(
+            f"{len(photos)} photo(s) are too few to split {list(ratio)} for validation"
+        )
     return Split(shuffled[held:], shuffled[:validation], shuffled[validation:held])
 
 
@@ -38,6 +41,11 @@ def view(photo: np.ndarray, index: int, views: int, size: int) -> np.ndarray:
     place = index / (views - 1) if views > 1 else 0.5
     top, left = (int((length - side) * place) for length in photo.shape[:2])
     return _square(photo, top, left, side, size)
+
+
+def central_square(path: Path, size: int) -> np.ndarray:
+    """A photo's central square at `size` px, as RGB bytes."""
+    return cv2.convertScaleAbs(view(read_rgb(path, 4 * size), 0, 1, size), alpha=255)
 
 
 def random_crop(photo: np.ndarray, size: int, crop: int, rng: np.random.Generator) -> np.ndarray:
@@ -65,5 +73,7 @@ def _recoloring(rng: np.random.Generator) -> np.ndarray:
 def _square(photo: np.ndarray, top: int, left: int, side: int, size: int) -> np.ndarray:
     # OpenCV's area method repeats pixels when it enlarges.
     method = cv2.INTER_AREA if side >= size else cv2.INTER_CUBIC
-    square = cv2.resize(photo[top : top + side, left : left + side], (size, size), interpolation=method)
+    square = cv2.resize(
+        photo[top : top + side, left : left + side], (size, size), interpolation=method
+    )
     return square / np.float32(255)

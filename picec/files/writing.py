@@ -1,0 +1,124 @@
+"""Arrays to image files, losslessly wherever the format allows."""
+
+import logging
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from picec.arrays import cast, to_pil, to_unit
+from picec.atomic import atomic_write
+from picec.errors import InputError
+from picec.files.reading import SUFFIXES, Picture
+
+log = logging.getLogger(__name__)
+
+OPTIONS: dict[str, dict[str, Any]] = {
+    "AVIF": {"quality": 100, "subsampling": "4:4:4"},
+    "HEIF": {"quality": 95, "chroma": 444},
+    "JPEG": {"quality": 95, "subsampling": 0},
+    "TIFF": {"compression": "tiff_adobe_deflate"},
+    "WEBP": {"lossless": True, "exact": True},
+}
+WITHOUT_ALPHA = ("BMP", "JPEG", "PPM")
+WITH_CMYK = ("JPEG", "TIFF")
+
+
+def image_format(path: Path) -> str:
+    """Pillow's name of the format that the suffix of `path` asks for."""
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"{path}: cannot write an image of this type; try .png")
+    return Image.registered_extensions()[path.suffix.lower()]
+
+
+def write_picture(picture: Picture, path: Path) -> None:
+    """Write `picture` whole or not at all, after saying what the format cannot keep."""
+    kind = image_format(path)
+    picture = _fitted(picture, kind, path)
+    with atomic_write(path) as file:
+        if picture.pixels.dtype != np.uint8 and picture.pixels.shape[-1] > 1:
+            _write_deep_color(picture, kind, file)
+            return
+        image = to_pil(picture.pixels, picture.cmyk)
+        options = picture.jpeg if kind == "JPEG" and picture.jpeg else OPTIONS.get(kind, {})
+        try:
+            (_indexed(image, path) if kind == "GIF" else image).save(
+                file, kind, **options, **picture.metadata
+            )
+        except (ValueError, RuntimeError) as error:
+            raise InputError(f"{path} cannot be written as {kind}: {error}") from error
+
+
+def _fitted(picture: Picture, kind: str, path: Path) -> Picture:
+    pixels, cmyk, metadata, lost = picture.pixels, picture.cmyk, dict(picture.metadata), []
+    if kind == "PPM" and pixels.dtype == np.int32:  # how Pillow opens a 16-bit PGM
+        pixels = pixels.astype(np.uint16)
+    deep = kind == "TIFF" or (kind in ("PNG", "PPM") and pixels.dtype == np.uint16)
+    if pixels.dtype != np.uint8 and not deep:
+        if pixels.dtype != np.uint16:
+            raise InputError(f"{path}: {kind} cannot hold {pixels.dtype} values; write a .tif")
+        pixels = cast(to_unit(pixels) * 255, np.dtype(np.uint8))
+        lost.append("16-bit depth")
+    if cmyk and kind not in WITH_CMYK:
+        pixels, cmyk = np.array(to_pil(pixels, cmyk).convert("RGB")), False
+        metadata.pop("icc_profile", None)
+        lost.append("CMYK")
+    if pixels.shape[-1] in (2, 4) and not cmyk and kind in WITHOUT_ALPHA:
+        pixels = pixels[..., :-1]
+        lost.append("transparency")
+    if lost:
+        log.warning("%s: %s cannot keep the %s", path, kind, " and ".join(lost))
+    return Picture(pixels, cmyk, metadata, picture.jpeg)
+
+
+def _indexed(image: Image.Image, path: Path) -> Image.Image:
+    """The picture in its 256 commonest colours, which a GIF's known pixels mostly fill."""
+    rgba = np.array(image.convert("RGBA"))
+    rgba[..., 3] = np.where(rgba[..., 3] < 128, 0, 255)
+    rgba[rgba[..., 3] == 0] = 0
+    codes, index, counts = np.unique(rgba.view(np.uint32), return_inverse=True, return_counts=True)
+    colors = codes[:, None].view(np.uint8)
+    palette = colors[np.argsort(-counts, kind="stable")[:256]]
+    if len(colors) > len(palette):
+        log.warning("%s: GIF cannot keep more than 256 colours", path)
+    matches = cv2.BFMatcher().match(colors.astype(np.float32), palette.astype(np.float32))
+    nearest = np.array([match.trainIdx for match in matches], np.uint8)
+    indexed = Image.fromarray(nearest[index].reshape(rgba.shape[:2]))
+    indexed.putpalette(palette.tobytes(), "RGBA")
+    return indexed
+
+
+def _write_deep_color(picture: Picture, kind: str, file: BinaryIO) -> None:
+    """16 bits in several channels, which Pillow cannot write."""
+    pixels, metadata = picture.pixels, picture.metadata
+    if pixels.shape[-1] == 2:
+        pixels = pixels[..., [0, 0, 0, 1]]
+    if kind == "TIFF":
+        import tifffile
+
+        tifffile.imwrite(
+            file,
+            pixels,
+            photometric="rgb",
+            compression="zlib",
+            iccprofile=metadata.get("icc_profile"),
+            resolution=tuple(map(float, metadata["dpi"])) if "dpi" in metadata else None,
+        )
+        return
+    blocks = {
+        cv2.IMAGE_METADATA_EXIF: metadata.get("exif"),
+        cv2.IMAGE_METADATA_ICCP: metadata.get("icc_profile"),
+    }
+    kept = {
+        key: np.frombuffer(block.removeprefix(b"Exif\0\0"), np.uint8)
+        for key, block in blocks.items()
+        if block
+    }
+    bgr = pixels[..., [2, 1, 0, 3][: pixels.shape[-1]]]
+    file.write(
+        cv2.imencodeWithMetadata(f".{kind.lower()}", bgr, list(kept), list(kept.values()))[
+            1
+        ].tobytes()
+    )

@@ -1,0 +1,144 @@
+import struct
+import zlib
+
+import cv2
+import numpy as np
+import pytest
+import tifffile
+from PIL import ExifTags, Image, ImageCms, ImageOps
+
+from picec import InputError
+from picec.files.reading import Picture, find_images, read_mask, read_picture, read_rgb
+from picec.files.writing import write_picture
+
+PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+
+
+def noise(channels, dtype):
+    shape = (20, 30, channels)
+    return np.random.default_rng(0).integers(np.iinfo(dtype).max, size=shape, dtype=dtype)
+
+
+def exif(orientation):
+    tags = Image.Exif()
+    tags[ExifTags.Base.Orientation], tags[ExifTags.Base.Make] = orientation, "maker"
+    return tags.tobytes()
+
+
+@pytest.mark.parametrize("suffix", [".png", ".TIF"])
+@pytest.mark.parametrize(
+    ("channels", "dtype"), [(n, "u1") for n in (1, 2, 3, 4)] + [(n, "u2") for n in (1, 3, 4)]
+)
+def test_lossless_formats_keep_every_bit(tmp_path, suffix, channels, dtype):
+    pixels, path = noise(channels, dtype), tmp_path / f"é, a=b{suffix}"
+    metadata = {"icc_profile": PROFILE} if channels > 2 else {}
+    write_picture(Picture(pixels, metadata=metadata), path)
+    back = read_picture(path)
+    np.testing.assert_array_equal(back.pixels, pixels, strict=True)
+    assert back.metadata.get("icc_profile") == metadata.get("icc_profile")
+
+
+@pytest.mark.parametrize("suffix", [".webp", ".gif"])
+def test_transparency_survives(tmp_path, suffix):
+    pixels = noise(4, "u1") // 128 * 255
+    pixels[pixels[..., 3] == 0] = 0
+    write_picture(Picture(pixels), tmp_path / f"a{suffix}")
+    np.testing.assert_array_equal(read_picture(tmp_path / f"a{suffix}").pixels, pixels)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("name", ["8.png", "16.png", "8.tif", "16.tif"])
+def test_pictures_are_read_and_written_upright(tmp_path, name, orientation):
+    stored, path = noise(3, "u1"), tmp_path / name
+    reference = Image.fromarray(stored)
+    reference.info["exif"] = exif(orientation)
+    upright = np.array(ImageOps.exif_transpose(reference))
+    if name.startswith("16"):
+        stored, upright = stored * np.uint16(257), upright * np.uint16(257)
+    if path.suffix == ".tif":
+        tifffile.imwrite(path, stored, extratags=[(274, "H", 1, orientation)])
+    else:
+        write_picture(Picture(stored, metadata={"exif": exif(orientation)}), path)
+    np.testing.assert_array_equal(read_picture(path).pixels, upright)
+    write_picture(read_picture(path), path)
+    np.testing.assert_array_equal(read_picture(path).pixels, upright)
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "CMYK"])
+def test_a_jpeg_keeps_its_mode_tables_and_exif(tmp_path, photo, mode):
+    source, copy = tmp_path / "a.jpg", tmp_path / "b.jpeg"
+    Image.fromarray(photo).convert(mode).save(source, quality=70, exif=exif(1))
+    write_picture(read_picture(source), copy)
+    with Image.open(source) as before, Image.open(copy) as after:
+        assert (after.mode, after.quantization) == (mode, before.quantization)
+        assert after.getexif()[ExifTags.Base.Make] == "maker"
+        assert cv2.PSNR(np.array(before), np.array(after)) > 38
+
+
+def test_what_a_format_cannot_keep_is_said(tmp_path, caplog):
+    write_picture(Picture(noise(4, "u2")), tmp_path / "a.jpg")
+    assert "cannot keep the 16-bit depth and transparency" in caplog.text
+
+
+def test_training_reads_16_bit_grey_without_clipping(tmp_path):
+    grey = noise(1, "u1")
+    write_picture(Picture(grey * np.uint16(257)), tmp_path / "a.png")
+    np.testing.assert_array_equal(read_rgb(tmp_path / "a.png", 16), grey.repeat(3, axis=-1))
+
+
+def painted(background, stroke, dtype="u1"):
+    return lambda hole: Image.fromarray(np.array([background, stroke], dtype)[hole.astype(int)])
+
+
+MASKS = {
+    "zero-one.png": painted(0, 1),
+    "one-255.png": painted(1, 255),
+    "sixteen-bit.png": painted(0, 65535, "u2"),
+    "one-bit.png": Image.fromarray,
+    "lossy.jpg": painted(0, 255),
+    "palette.gif": painted((0, 0, 0), (255, 255, 255)),
+    "red.png": painted((0, 0, 0), (255, 0, 0)),
+    "opaque.png": painted((0, 0, 0, 255), (255, 255, 255, 255)),
+    "white-on-a-layer.png": painted((0, 0, 0, 0), (255, 255, 255, 255)),
+    "black-on-a-layer.png": painted((255, 255, 255, 0), (0, 0, 0, 255)),
+    "faint-on-a-layer.png": painted((0, 0, 0, 0), (0, 0, 200, 90)),
+}
+
+
+@pytest.mark.parametrize("name", MASKS)
+def test_masks_as_people_save_them(tmp_path, hole, name):
+    MASKS[name](hole).save(tmp_path / name)
+    np.testing.assert_array_equal(read_mask(tmp_path / name), hole)
+
+
+def test_hidden_files_are_not_photos(tmp_path):
+    for name in ("a.JPG", "sub/b.png", "._a.JPG", ".thumbs/c.png", "notes.txt"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert find_images(tmp_path) == [tmp_path / "a.JPG", tmp_path / "sub/b.png"]
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2"])
+def test_a_truncated_file_is_named(tmp_path, dtype):
+    path = tmp_path / "cut.png"
+    write_picture(Picture(noise(3, dtype)), path)
+    path.write_bytes(path.read_bytes()[:500])
+    with pytest.raises(InputError, match=r"cut\.png cannot be decoded"):
+        read_picture(path)
+
+
+@pytest.mark.parametrize("side", [12_500, 100_000])
+def test_a_huge_header_is_refused_before_decoding(tmp_path, side):
+    path = tmp_path / "huge.png"
+    Image.new("L", (1, 1)).save(path)
+    data = path.read_bytes()
+    header = b"IHDR" + struct.pack(">II", side, side) + data[24:29]
+    path.write_bytes(data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:])
+    with pytest.raises(InputError, match="limit of 150 megapixels"):
+        read_picture(path)
+
+
+def test_further_frames_are_not_dropped(tmp_path):
+    tifffile.imwrite(tmp_path / "stack.tif", np.zeros((5, 8, 8), np.uint8))
+    with pytest.raises(InputError, match="several frames"):
+        read_picture(tmp_path / "stack.tif")

@@ -1,0 +1,73 @@
+import pytest
+import torch
+from torch import nn
+from torch.nn.utils import parametrize
+from torch.utils.flop_counter import FlopCounterMode
+
+from picec.guides import Layers
+from picec.networks.discriminator import PatchDiscriminator
+from picec.networks.light import Light
+from picec.networks.model import PicEC
+from picec.networks.paper import Paper
+from picec.weights import load_model
+
+
+def convolutions(network):
+    return [layer for layer in network.modules() if isinstance(layer, nn.Conv2d)]
+
+
+def table(network):
+    return [
+        (c.kernel_size[0], c.dilation[0], c.stride[0], c.out_channels)
+        for c in convolutions(network)
+    ]
+
+
+def multiply_adds(model):
+    with torch.device("meta"), FlopCounterMode(display=False) as counter:
+        known = Layers(*(torch.zeros(1, channels, 256, 256) for channels in (3, 1, 3)))
+        model.to("meta").eval()(known, torch.zeros(1, 1, 256, 256, dtype=torch.bool))
+    return counter.get_total_flops() / 2
+
+
+@pytest.fixture(scope="module")
+def paper():
+    return PicEC(Paper())
+
+
+@pytest.mark.parametrize(("name", "outputs"), [("edge", 1), ("color", 3), ("completion", 3)])
+def test_generators_are_table_1(paper, name, outputs):
+    generator = paper.get_submodule(name)
+    encoder = [(7, 1, 1, 64), (4, 1, 2, 128), (4, 1, 2, 256)]
+    blocks = [(3, 2, 1, 256), (3, 1, 1, 256)] * 8
+    decoder = [(3, 1, 1, 128), (3, 1, 1, 64), (7, 1, 1, outputs)]
+    assert table(generator) == encoder + blocks + decoder
+    assert [parametrize.is_parametrized(c) for c in convolutions(generator)] == [True] * 21 + [
+        False
+    ]
+    assert sum(isinstance(layer, nn.GroupNorm) for layer in generator.modules()) == 21
+    assert sum(p.numel() for p in generator.parameters()) == pytest.approx(10.5e6, rel=0.01)
+
+
+def test_only_g3s_decoder_takes_the_maps(paper):
+    assert [c.in_channels for c in convolutions(paper.completion.decoder)] == [256 + 4, 128 + 4]
+    assert [c.in_channels for c in convolutions(paper.color.decoder)] == [256, 128]
+
+
+def test_the_discriminator_is_table_2():
+    discriminator = PatchDiscriminator(3)
+    expected = [(4, 1, 2, 64), (4, 1, 2, 128), (4, 1, 2, 256), (4, 1, 1, 512), (4, 1, 1, 1)]
+    assert table(discriminator) == expected
+    *hidden, scores = discriminator(torch.rand(1, 3, 256, 256))
+    assert len(hidden) == 4
+    assert scores.shape == (1, 1, 30, 30)
+    assert 0 < scores.min() < scores.max() < 1
+
+
+def test_costs_at_256_px():
+    assert multiply_adds(PicEC(Paper())) == pytest.approx(163e9, rel=0.02)
+    assert multiply_adds(PicEC(Light())) <= 5.5e9
+
+
+def test_the_shipped_model_is_the_light_preset(recipe):
+    assert load_model().architecture == recipe("model=light").model == Light()

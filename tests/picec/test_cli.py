@@ -1,0 +1,114 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from picec import Inpainter
+from picec.cli import main
+
+
+def save(array, name):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(array).save(name)
+
+
+def load(name):
+    with Image.open(name) as image:
+        return np.array(image)
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch, photo, hole):
+    monkeypatch.chdir(tmp_path)
+    save(photo, "photo.png")
+    save(hole, "mask.png")
+
+
+def test_a_file_gives_what_python_gives(inpainter, photo, hole):
+    save(~hole, "black.png")
+    main(["inpaint", "photo.png", "mask.png", "-o", "a.png", "--device=cpu"])
+    main(["inpaint", "photo.png", "black.png", "-o", "b.png", "--device=cpu", "--invert-mask"])
+    np.testing.assert_array_equal(load("a.png"), inpainter(photo, hole))
+    np.testing.assert_array_equal(load("b.png"), load("a.png"))
+
+
+def test_weights_from_training_are_used(trained_run, photo, hole):
+    weights = trained_run / "weights.safetensors"
+    main(["inpaint", "photo.png", "mask.png", "-o", "out.png", "--weights", str(weights)])
+    np.testing.assert_array_equal(load("out.png"), Inpainter.load(trained_run)(photo, hole))
+
+
+def test_a_folder_goes_on_past_bad_files(photo, hole, caplog):
+    for name in ("a.png", "a.bmp", "deep/é, x=1.png", "lonely.png"):
+        save(photo, f"photos/{name}")
+    Path("photos/broken.jpg").write_text("not a photo")
+    for name in ("a.PNG", "deep/é, x=1.bmp", "broken.png"):
+        save(hole, f"masks/{name}")
+    with pytest.raises(SystemExit, match="1"):
+        main(["inpaint", "photos", "masks", "-o", "out"])
+    written = {str(path.relative_to("out")) for path in Path("out").rglob("*.*")}
+    assert written == {"a.png", "a.bmp", "deep/é, x=1.png"}
+    assert "broken.jpg is not an image" in caplog.text
+    assert "lonely.png: no masks" in caplog.text
+
+
+def test_a_folder_continues_and_keeps_earlier_results(photo):
+    for name in ("photos/a.png", "photos/b.png", "photos/out/a.png"):
+        save(photo, name)
+    main(["inpaint", "photos", "mask.png", "-o", "photos/out"])
+    assert sorted(path.name for path in Path("photos/out").iterdir()) == ["a.png", "b.png"]
+    np.testing.assert_array_equal(load("photos/out/a.png"), photo)
+    main(["inpaint", "photos", "mask.png", "-o", "photos/out", "--overwrite"])
+    assert (load("photos/out/a.png") != photo).any()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("gone.png mask.png -o out.png", "gone.png: no such file"),
+        ("photo.png small.png -o out.png", "mask is 20x10 px but the image is 128x128 px"),
+        ("photo.png full.png -o out.png", "hides the whole image"),
+        ("empty mask.png -o out", "empty holds no images"),
+        ("photo.png mask.png -o out.xyz", "cannot write an image of this type"),
+        ("photo.png mask.png -o small.png", "--overwrite"),
+        ("photo.png mask.png -o photo.png --overwrite", "also an input"),
+        (". mask.png -o . --overwrite", "holds the input"),
+        ("photo.png mask.png -o out.png --weights photo.png", "not a safetensors file"),
+        ("photo.png mask.png -o out.png --weights gone", "no such weight file"),
+        ("photo.png mask.png -o out.png --device abacus", "'abacus' is not available"),
+        ("photo.png mask.png", "required: -o"),
+    ],
+)
+def test_mistakes_get_one_line_and_write_nothing(error_of, hole, arguments, cause):
+    save(np.zeros((10, 20), bool), "small.png")
+    save(np.ones_like(hole), "full.png")
+    Path("empty").mkdir()
+    before = {path: path.stat().st_mtime_ns for path in Path().rglob("*")}
+    assert cause in error_of(main, "inpaint", *arguments.split())
+    assert {path: path.stat().st_mtime_ns for path in Path().rglob("*")} == before
+
+
+def test_the_demo_does_both_jobs():
+    main(["demo"])
+    for name in ("demo-photo.png", "demo-video.png"):
+        assert load(f"outputs/{name}").std() > 30
+
+
+@pytest.mark.parametrize(
+    ("code", "unwanted"),
+    [
+        ("import picec.cli, picec.jobs, lrtc.cli, lrtc.files, picec.training.app", {"torch"}),
+        (
+            "from picec.cli import main; main('inpaint photo.png mask.png -o a.png'.split())",
+            {"lrtc"},
+        ),
+        ("import lrtc; lrtc.complete([[1, 2], [2, float('nan')]])", {"hydra"}),
+    ],
+)
+def test_imports_stay_light(code, unwanted):
+    script = f"{code}; import sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"pytorch_lightning", "wandb", "torchmetrics", *unwanted}.intersection(loaded)

@@ -1,0 +1,143 @@
+import copy
+import csv
+import os
+import signal
+from dataclasses import replace
+
+import pytest
+import torch
+from torch.utils.data import default_collate
+
+from picec import InputError, losses
+from picec.networks.model import GENERATORS, PicEC
+from picec.training.base import Stage
+from picec.training.checkpoints import read_checkpoint
+from picec.training.data import PhotoData, RandomExamples
+from picec.training.fit import fit
+from picec.training.muon import Muon
+from picec.training.run import train
+from picec.training.schedules import adversarial_weight, learning_rate
+from picec.training.settings import Adversary, StageSettings
+from picec.training.stages import STAGES
+from picec.weights import load_model
+
+ADVERSARIAL = {"adversarial", "discriminator", "adversarial_weight", "lr"}
+
+
+def assert_same_weights(first, second):
+    torch.testing.assert_close(
+        *(load_model(run).state_dict() for run in (first, second)), rtol=0, atol=0
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "terms"),
+    [
+        ("edge", {"focal", "matching"}),
+        ("color", {"color", "matching"}),
+        ("completion", {"pixel", "perceptual"}),
+        ("joint", {"focal", "color", "pixel", "perceptual"}),
+    ],
+)
+def test_each_stage_has_its_losses_and_three_discriminator_updates_a_step(trained_run, name, terms):
+    with (trained_run / name / "version_0/metrics.csv").open() as file:
+        columns = {column.partition("/")[2] for column in next(csv.reader(file))}
+    assert {c for c in columns if c and not c.startswith("val_")} == terms | ADVERSARIAL
+    checkpoint = read_checkpoint(trained_run / name / "latest.ckpt")
+    updates = [state["state"][0]["step"] for state in checkpoint["optimizer_states"]]
+    assert (checkpoint["global_step"], updates) == (4, [4, 12])
+
+
+@pytest.mark.parametrize("name", STAGES)
+def test_a_stage_changes_only_its_generators_with_one_pass_a_step(recipe, tmp_path, name):
+    setup = recipe("model=paper", "model.width=4", "model.blocks=1", "data.size=32", "trainer=cpu")
+    model = PicEC(setup.model)
+    model.trained = set(GENERATORS)
+    before, passes = copy.deepcopy(model.state_dict()), []
+    stage = STAGES[name](model, StageSettings(steps=2, adversary=Adversary(width=4)))
+    model.get_submodule(stage.trains[-1]).register_forward_hook(
+        lambda *_: passes.append(torch.is_grad_enabled())
+    )
+    fit(stage, PhotoData(setup.data, setup.masks, 2), setup.trainer, tmp_path)
+    after = model.state_dict()
+    changed = {key.partition(".")[0] for key in before if not torch.equal(before[key], after[key])}
+    assert changed == (set(GENERATORS) if name == "joint" else {name})
+    assert sum(passes) == 2
+
+
+@pytest.mark.parametrize("name", ["edge", "color", "completion"])
+def test_a_stage_can_overfit_eight_examples(tiny, tmp_path, monkeypatch, name):
+    setup = tiny("model.widths=[16,16,16,16]", "model.guide_widths=[16,16,16,16]")
+    data = PhotoData(setup.data, setup.masks)
+    eight = [data.train_set[index] for index in range(8)]
+    monkeypatch.setattr(RandomExamples, "__getitem__", lambda _, index: eight[index % 8])
+    settings = StageSettings(steps=80, optimizer="muon", lr=6e-3, decay=0.5)
+    torch.manual_seed(0)
+    stage = STAGES[name](PicEC(setup.model), replace(settings, adversary=Adversary(enabled=False)))
+    [before] = stage.attempt(default_collate(eight)).losses.values()
+    fit(stage, data, setup.trainer, tmp_path)
+    [after] = stage.attempt(default_collate(eight)).losses.values()
+    assert after < 0.6 * before
+
+
+def test_the_joint_stage_takes_over_d3(tiny, tmp_path):
+    train(
+        tiny("stages=[completion,joint]", "trainer.max_steps=1", "stage.joint.adversary.lr=0"),
+        tmp_path,
+    )
+    first, second = (
+        read_checkpoint(tmp_path / name / "latest.ckpt") for name in ("completion", "joint")
+    )
+    key = "discriminator.output.weight"
+    assert torch.equal(first["state_dict"][key], second["state_dict"][key])
+
+
+@pytest.mark.parametrize("stop", [("color", 1), ("completion", 3), ("joint", 0)])
+def test_a_stopped_run_resumes_to_the_same_bits(tiny, trained_run, tmp_path, monkeypatch, stop):
+    step = Stage.training_step
+
+    def interrupted(self, batch, index):
+        if (self.name, self.global_step) == stop:
+            os.kill(os.getpid(), signal.SIGTERM)
+        step(self, batch, index)
+
+    handler = signal.getsignal(signal.SIGINT)
+    with monkeypatch.context() as patch:
+        patch.setattr(Stage, "training_step", interrupted)
+        with pytest.raises(SystemExit, match="143"):
+            train(tiny("trainer.max_steps=4"), tmp_path)
+    assert signal.getsignal(signal.SIGINT) is handler
+    assert read_checkpoint(tmp_path / stop[0] / "latest.ckpt")["global_step"] == stop[1] + 1
+    train(tiny("trainer.max_steps=4"), tmp_path)
+    assert_same_weights(tmp_path, trained_run)
+
+
+def test_stages_run_apart_equal_the_whole_recipe(tiny, trained_run, tmp_path):
+    for name in ("edge", "color"):
+        train(tiny("trainer.max_steps=4", f"stages=[{name}]"), tmp_path / name)
+    init = f"init=[{tmp_path}/edge,{tmp_path}/color]"
+    train(tiny("trainer.max_steps=4", "stages=[completion,joint]", init), tmp_path / "rest")
+    assert_same_weights(tmp_path / "rest", trained_run)
+
+
+def test_a_loss_that_is_not_finite_stops_the_run_by_name(tiny, tmp_path, monkeypatch):
+    focal, factors = losses.focal, iter([1, 1, torch.nan])
+    monkeypatch.setattr(losses, "focal", lambda *arguments: focal(*arguments) * next(factors))
+    with pytest.raises(InputError, match="focal loss is nan at step 2"):
+        train(tiny("trainer.save_every=1"), tmp_path)
+    assert read_checkpoint(tmp_path / "edge/latest.ckpt")["global_step"] == 2
+
+
+def test_schedules():
+    weights = [adversarial_weight(Adversary(), progress) for progress in (0, 0.25, 0.5, 0.75, 1)]
+    assert weights == pytest.approx([0.001, 0.001, 0.001**0.5, 1, 1])
+    stage = StageSettings(steps=100, lr=1, warmup=3, decay=0.5)
+    assert [learning_rate(stage, step) for step in (0, 3, 50, 75)] == [0.25, 1, 1, 0.5]
+
+
+def test_muon_steps_alike_in_strong_and_weak_directions():
+    kernel = torch.zeros(2, 2, 1, 1, requires_grad=True)
+    kernel.grad = torch.tensor([[30.0, 0], [0, -1]])[..., None, None]
+    Muon([kernel], lr=1).step()
+    steps = kernel.detach().flatten() / (0.2 * 2**0.5)
+    assert steps.tolist() == pytest.approx([-1, 0, 0, 1], abs=0.35)
