@@ -23,7 +23,7 @@ class Canvas:
         self.window = surroundings(self.hole) if self.hole.any() and not whole else np.s_[:, :]
         self.parts: list[_Part] = []
         if self.hole.any() or whole:
-            crop, hole = self.pixels[self.window], np.ascontiguousarray(self.hole[self.window])
+            crop, hole = self.pixels[self.window], self.hole[self.window].copy()
             colors = 3 if crop.shape[-1] >= 3 else 1
             self.parts = [_Part(crop[..., :colors], hole)]
             if crop.shape[-1] > colors:
@@ -56,7 +56,7 @@ class _Part:
         unit = np.subtract(known, self.black, dtype=np.result_type(known.dtype, np.float32))
         unit /= self.span
         rgb = np.broadcast_to(unit, (*hole.shape, 3))
-        self.damaged = Damaged(np.require(rgb, np.float32, "CW"), hole)
+        self.damaged = Damaged(np.require(rgb, np.float32, ["C", "W"]), hole)
 
     def values(self, fill: np.ndarray | None) -> np.ndarray:
         """The hole's values in the user's units. None stands for a constant part."""

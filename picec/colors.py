@@ -16,7 +16,7 @@ def flatten(image: np.ndarray, hole: np.ndarray) -> np.ndarray:
     """The first median of an RGB uint8 `image`, which sees a smooth fill in place of the `hole`."""
     if hole.any():
         planes = torch.from_numpy(image.astype(np.float32))[None].permute(0, 3, 1, 2)
-        filled = smooth_fill(planes, torch.from_numpy(hole)[None, None])
+        filled = smooth_fill(planes, torch.tensor(hole)[None, None])
         image = filled[0].permute(1, 2, 0).round().byte().numpy()
     return cv2.medianBlur(image, FIRST_MEDIAN)
 

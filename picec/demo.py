@@ -12,21 +12,21 @@ from picec.sheets import edge_drawing, with_hole, write_sheet
 SIZE = 256
 
 
+def panels(inpainter: Inpainter, photo: np.ndarray, hole: np.ndarray) -> dict[str, np.ndarray]:
+    image, edges, colors = inpainter.with_maps(photo, hole)
+    return {
+        "damaged": with_hole(photo, hole),
+        "predicted edges": edge_drawing(edges, hole),
+        "predicted colours": colors,
+        "repaired": image,
+        "original": photo,
+    }
+
+
 def run(folder: Path) -> None:
-    inpainter, rng, rows = Inpainter.load(), np.random.default_rng(0), []
-    for name in ("astronaut", "coffee", "chelsea"):
-        photo = sample_square(name, SIZE)
-        hole = Strokes(width=(0.03, 0.07), coverage=(0.15, 0.25))(SIZE, rng)
-        result = inpainter.with_maps(photo, hole)
-        rows.append(
-            {
-                "damaged": with_hole(photo, hole),
-                "predicted edges": edge_drawing(result.edges, hole),
-                "predicted colours": result.colors,
-                "repaired": result.image,
-                "original": photo,
-            }
-        )
+    inpainter, rng = Inpainter.load(), np.random.default_rng(0)
+    strokes = Strokes(width=(0.03, 0.07), coverage=(0.15, 0.25))
+    photos = [sample_square(name, SIZE) for name in ("astronaut", "coffee", "chelsea")]
     path = folder / "demo-photo.png"
-    write_sheet(rows, path)
-    print(f"{path}: {len(rows)} photos repaired")
+    write_sheet([panels(inpainter, photo, strokes(SIZE, rng)) for photo in photos], path)
+    print(f"{path}: {len(photos)} photos repaired")

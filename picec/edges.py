@@ -23,12 +23,18 @@ def edge_map(grey: np.ndarray, hole: np.ndarray) -> np.ndarray:
     candidates = np.flatnonzero((inner > 0) & (strength >= LOW_THRESHOLD))
     ridge = _local_maxima(candidates, strength, dx, dy)
 
-    weak = np.zeros(grey.shape, np.uint8)
-    weak.put(ridge, 1)
-    count, curves = cv2.connectedComponents(weak, connectivity=8)
+    weak = np.zeros(grey.shape, bool)
+    weak.put(ridge, True)
+    return pieces_holding(weak, ridge[strength.take(ridge) >= HIGH_THRESHOLD])
+
+
+def pieces_holding(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    """The 8-connected pieces of a boolean `mask` that hold one of the flat indices `seeds`."""
+    count, pieces = cv2.connectedComponents(mask.view(np.uint8))
+    labels = np.asarray(pieces, np.int32)
     keep = np.zeros(count, bool)
-    keep[curves.take(ridge[strength.take(ridge) >= HIGH_THRESHOLD])] = True
-    return keep.take(curves)
+    keep[labels.take(seeds)] = True
+    return keep.take(labels)
 
 
 def _blur(plane: np.ndarray) -> np.ndarray:

@@ -19,9 +19,10 @@ def describe(error: Exception) -> str:
 @contextmanager
 def one_line_errors(*also: type[Exception]) -> Iterator[None]:
     """End the program with one line on stderr for errors that the user can mend."""
+    expected: tuple[type[Exception], ...] = (InputError, OSError, *also)
     try:
         yield
-    except (InputError, OSError, *also) as error:
+    except expected as error:
         print(f"error: {describe(error)}", file=sys.stderr)
         raise SystemExit(1) from None
     except KeyboardInterrupt:

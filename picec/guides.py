@@ -49,7 +49,7 @@ def example(image: np.ndarray, hole: np.ndarray, *, leaking: bool = False) -> Ex
         # One palette for input and target, or the composite of equation 15 has a seam.
         intact, _ = _layers(image, np.zeros_like(hole), palette)
         known = _hide(seen, hole)
-    mask = torch.from_numpy(hole)[None]
+    mask = torch.tensor(hole)[None]
     truth = Layers(*(torch.where(mask, a, b) for a, b in zip(intact, known, strict=True)))
     return Example(known, truth, mask)
 
@@ -67,5 +67,5 @@ def _layers(
 
 
 def _hide(layers: Layers, hole: np.ndarray) -> Layers:
-    mask = torch.from_numpy(hole)
+    mask = torch.tensor(hole)
     return Layers(*(layer.masked_fill(mask, 0) for layer in layers))

@@ -17,6 +17,10 @@ class MaskSource(Protocol):
         """A boolean (size, size) mask that depends on `rng` alone."""
 
 
+def resize_hole(hole: np.ndarray, size: int) -> np.ndarray:
+    return cv2.resize(hole.astype(np.float32), (size, size), interpolation=cv2.INTER_AREA) >= 0.5
+
+
 def _check_ranges(**ranges: Sequence[float]) -> None:
     for name, ends in ranges.items():
         if len(ends) != 2 or not 0 <= ends[0] <= ends[1] <= 1:
@@ -96,10 +100,7 @@ class MaskFolder:
 
     def __call__(self, size: int, rng: np.random.Generator) -> np.ndarray:
         hole = read_mask(self.files[rng.integers(len(self.files))]) != self.invert
-        hole = (
-            cv2.resize(hole.astype(np.float32), (size, size), interpolation=cv2.INTER_AREA) >= 0.5
-        )
-        hole = np.rot90(hole, int(rng.integers(4)))
+        hole = np.rot90(resize_hole(hole, size), int(rng.integers(4)))
         return np.ascontiguousarray(hole[:, ::-1] if rng.integers(2) else hole)
 
 

@@ -5,6 +5,7 @@ from itertools import product
 import cv2
 import numpy as np
 
+from picec.edges import pieces_holding
 from picec.runner import Damaged, Runner
 
 TILE = 512
@@ -58,10 +59,7 @@ def _fill_cores(run: Runner, image: np.ndarray, hole: np.ndarray) -> None:
     depth = _depth(hole)
     if depth.max() <= DEEPEST:
         return
-    count, cores = cv2.connectedComponents((depth > RIM).view(np.uint8))
-    deep = np.zeros(count, bool)
-    deep[cores[depth > DEEPEST]] = True
-    core = deep[cores]
+    core = pieces_holding(depth > RIM, np.flatnonzero(depth > DEEPEST))
 
     height, width = hole.shape
     half = ((width + 1) // 2, (height + 1) // 2)

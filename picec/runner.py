@@ -41,7 +41,7 @@ class Runner:
         by_size = defaultdict(list)
         for index, picture in enumerate(pictures):
             by_size[picture.hole.shape].append(index)
-        results = {}
+        results: dict[int, np.ndarray] = {}
         for (height, width), indices in by_size.items():
             size = max(1, BATCH_PIXELS.get(self.device.type, 0) // (height * width))
             for start in range(0, len(indices), size):
@@ -60,7 +60,7 @@ class Runner:
 
         layers = [known_layers(*picture) for picture in pictures]
         known = Layers(*map(padded, zip(*layers, strict=True)))
-        hole = padded([torch.from_numpy(picture.hole)[None] for picture in pictures]).bool()
+        hole = padded([torch.tensor(picture.hole)[None] for picture in pictures]).bool()
         # A caller's autocast would change the precision that was chosen here.
         with torch.autocast(self.device.type, enabled=False):
             result = torch.cat(self.model(known, hole), dim=1)

@@ -10,7 +10,7 @@ edge: &direct
   adversary: {enabled: false}
 color:
   <<: *direct
-  steps: 2800
+  steps: 1800
 completion:
   <<: *direct
   steps: 8000

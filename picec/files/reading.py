@@ -1,5 +1,6 @@
 """Image files to arrays: upright, at full bit depth, with what is needed to write them back."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from typing import Any
 import cv2
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageOps, JpegImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, ImageOps, JpegImagePlugin, UnidentifiedImageError
 
 from picec.arrays import as_hole, pil_pixels, to_unit
 from picec.errors import InputError
@@ -20,6 +21,8 @@ SUFFIXES = frozenset(
 )
 
 pillow_heif.register_heif_opener()
+# Pillow warns from 89 megapixels on, and `_opened` has its own limit.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 @dataclass
@@ -85,7 +88,7 @@ def read_mask(path: Path) -> np.ndarray:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
+def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
     """A single picture within the size limit. Errors while decoding it name the file."""
     too_large = f"{path} is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
     with path.open("rb") as file:
@@ -107,7 +110,7 @@ def _opened(path: Path) -> Iterator[Image.Image]:
             raise InputError(f"{path} cannot be decoded: {error}") from error
 
 
-def _deep_color(path: Path, image: Image.Image) -> np.ndarray | None:
+def _deep_color(path: Path, image: ImageFile.ImageFile) -> np.ndarray | None:
     """The pixels of a 16-bit colour PNG or TIFF, which Pillow would cut to 8 bits."""
     layout = str(image.tile[0].args) if image.format in ("PNG", "TIFF") else ""
     if image.mode not in ("RGB", "RGBA") or ";16" not in layout:

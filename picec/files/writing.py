@@ -86,7 +86,9 @@ def _indexed(image: Image.Image, path: Path) -> Image.Image:
     matches = cv2.BFMatcher().match(colors.astype(np.float32), palette.astype(np.float32))
     nearest = np.array([match.trainIdx for match in matches], np.uint8)
     indexed = Image.fromarray(nearest[index].reshape(rgba.shape[:2]))
-    indexed.putpalette(palette.tobytes(), "RGBA")
+    indexed.putpalette(palette[:, :3].tobytes())
+    if not palette[:, 3].all():
+        indexed.info["transparency"] = int(palette[:, 3].argmin())
     return indexed
 
 
@@ -104,7 +106,7 @@ def _write_deep_color(picture: Picture, kind: str, file: BinaryIO) -> None:
             photometric="rgb",
             compression="zlib",
             iccprofile=metadata.get("icc_profile"),
-            resolution=tuple(map(float, metadata["dpi"])) if "dpi" in metadata else None,
+            resolution=(float(dpi[0]), float(dpi[1])) if (dpi := metadata.get("dpi")) else None,
         )
         return
     blocks = {

@@ -106,13 +106,20 @@ class EdgeGenerator(UNet):
         return self.run(_centred(smooth_fill(image, hole)), edges, hole)
 
 
+def _corrected(fill: Tensor, correction: Tensor, hole: Tensor) -> Tensor:
+    """Known pixels pass through, so the pixel loss spends nothing on teaching that."""
+    return fill + hole * correction / GAIN
+
+
 class ColorGenerator(UNet):
     def forward(self, image: Tensor, colors: Tensor, hole: Tensor) -> Tensor:
         fill = smooth_fill(colors, hole)
-        return fill + self.run(_centred(smooth_fill(image, hole)), _centred(fill), hole) / GAIN
+        correction = self.run(_centred(smooth_fill(image, hole)), _centred(fill), hole)
+        return _corrected(fill, correction, hole)
 
 
 class CompletionGenerator(UNet):
     def forward(self, image: Tensor, maps: Tensor, hole: Tensor) -> Tensor:
         fill = smooth_fill(image, hole)
-        return fill + self.run(_centred(fill), maps[:, :1], _centred(maps[:, 1:]), hole) / GAIN
+        correction = self.run(_centred(fill), maps[:, :1], _centred(maps[:, 1:]), hole)
+        return _corrected(fill, correction, hole)

@@ -60,7 +60,7 @@ class Stage(LightningModule, ABC):
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:
         stage, betas = self.settings, (self.settings.betas[0], self.settings.betas[1])
-        optimizers = [
+        optimizers: list[torch.optim.Optimizer] = [
             Muon(self.generator_parameters(), stage.lr)
             if stage.optimizer == "muon"
             else torch.optim.Adam(self.generator_parameters(), stage.lr, betas)

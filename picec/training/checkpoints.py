@@ -43,19 +43,23 @@ class SaveLatest(Callback):
         self.received = 0
         self.previous: dict[signal.Signals, Any] = {}
 
-    def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         # This replaces Lightning's handler, which exits with 0 and can hang under DDP.
         for number in (signal.SIGTERM, signal.SIGINT):
             self.previous[number] = signal.signal(number, self._note)
 
     def _note(self, number: int, _: FrameType | None) -> None:
         self.received = number
+        # Sent to the whole job, the signal kills the loader's workers. torch would then raise
+        # in the middle of this step.
+        if hasattr(signal, "SIGCHLD"):
+            self.previous.setdefault(signal.SIGCHLD, signal.signal(signal.SIGCHLD, signal.SIG_DFL))
 
     def on_train_batch_end(
-        self, trainer: Trainer, module: LightningModule, *_: Any, **__: Any
+        self, trainer: Trainer, pl_module: LightningModule, *_: Any, **__: Any
     ) -> None:
         received = trainer.strategy.reduce(
-            torch.tensor(self.received, device=module.device), None, "max"
+            torch.tensor(self.received, device=pl_module.device), None, "max"
         )
         step = trainer.global_step
         if received or step % self.every == 0 or step == trainer.max_steps:
@@ -64,11 +68,13 @@ class SaveLatest(Callback):
             raise SystemExit(128 + int(received))
 
     def on_exception(
-        self, trainer: Trainer, module: LightningModule, exception: BaseException
+        self, trainer: Trainer, pl_module: LightningModule, exception: BaseException
     ) -> None:
         self._restore_handlers()
+        if self.received and not isinstance(exception, SystemExit):  # it hit a wait for data
+            raise SystemExit(128 + self.received)
 
-    def on_train_end(self, trainer: Trainer, module: LightningModule) -> None:
+    def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self._restore_handlers()
         if self.received:
             raise SystemExit(128 + self.received)

@@ -26,8 +26,10 @@ def fit(
 ) -> dict[str, float]:
     """Train `stage` to its last step, from the checkpoint in `folder` if any, and validate it."""
     latest = folder / LATEST
-    # Each backward pass reaches only one of the two networks.
-    ddp = DDPStrategy(find_unused_parameters=True, broadcast_buffers=False)
+    # With a discriminator, each backward pass reaches only one of the two networks.
+    ddp = DDPStrategy(
+        find_unused_parameters=stage.discriminator is not None, broadcast_buffers=False
+    )
     try:
         trainer = Trainer(
             accelerator=settings.accelerator,

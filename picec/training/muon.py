@@ -27,11 +27,10 @@ class Muon(torch.optim.Optimizer):
             for group in self.param_groups:
                 for parameter in group["params"]:
                     if parameter.grad is not None:
-                        self._update(parameter, group["lr"])
+                        self._update(parameter, parameter.grad, group["lr"])
         return loss
 
-    def _update(self, parameter: Tensor, lr: float) -> None:
-        gradient = parameter.grad
+    def _update(self, parameter: Tensor, gradient: Tensor, lr: float) -> None:
         if not self.state[parameter]:
             self.state[parameter]["velocity"] = torch.zeros_like(parameter)
         velocity = self.state[parameter]["velocity"].lerp_(gradient, 1 - MOMENTUM)

@@ -3,6 +3,7 @@
 import json
 import logging
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,8 @@ def train(recipe: Recipe, run: Path, config: dict[str, Any] | None = None) -> di
     model = _initial_model(recipe)
     # All stages are built first, so that a mistake in a late one shows before any training.
     plan = [_prepare(recipe, name, model) for name in recipe.stages]
+    for (earlier, _), (later, _) in pairwise(plan):
+        _share_discriminator(earlier, later)
     begun = [index for index, name in enumerate(recipe.stages) if (run / name / LATEST).exists()]
     scores_file = run / "scores.json"
     scores = json.loads(scores_file.read_bytes()) if scores_file.exists() else {}
@@ -74,8 +77,21 @@ def _prepare(recipe: Recipe, name: str, model: PicEC) -> tuple[PicECStage, Photo
     if recipe.data.size % SIDE_MULTIPLE or (settings.crop or 0) % SIDE_MULTIPLE:
         raise InputError(f"data.size and stage.{name}.crop must be multiples of {SIDE_MULTIPLE}")
     seed = (recipe.seed, STAGE_NAMES.index(name))
+    torch.manual_seed(recipe.seed + STAGE_NAMES.index(name))  # whichever stages came before
     data = PhotoData(recipe.data, recipe.masks, settings.batch_size, settings.crop, seed)
     perceptual = None
     if issubclass(STAGES[name], CompletionStage) and settings.weights.perceptual:
         perceptual = Perceptual(recipe.perceptual.backbone, recipe.perceptual.layers)
     return STAGES[name](model, settings, perceptual, recipe.trainer.precision, recipe.seed), data
+
+
+def _share_discriminator(earlier: PicECStage, later: PicECStage) -> None:
+    """Fine-tuning goes on against the D3 that G3 was trained with."""
+    first, second = earlier.settings.adversary, later.settings.adversary
+    if (
+        earlier.name == "completion"
+        and first.enabled
+        and second.enabled
+        and first.width == second.width
+    ):
+        later.discriminator = earlier.discriminator

@@ -36,7 +36,7 @@ def tracker(settings: LoggerSettings, run: Path, config: dict[str, Any]) -> Iter
         mode=settings.mode,
         resume="allow" if settings.mode == "online" else None,
         config=config,
-        settings=wandb.Settings(quiet=True, console="off"),
+        settings=wandb.Settings(quiet=True, silent=settings.mode == "offline", console="off"),
     )
     exit_code = 1
     try:
@@ -50,18 +50,18 @@ def tracker(settings: LoggerSettings, run: Path, config: dict[str, Any]) -> Iter
 class Progress(Callback):
     """Plain lines, which read as well in a cluster's log as at a terminal."""
 
-    def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self.first_step, self.started = trainer.global_step, time.monotonic()
 
     def on_train_batch_end(
-        self, trainer: Trainer, module: LightningModule, *_: Any, **__: Any
+        self, trainer: Trainer, pl_module: LightningModule, *_: Any, **__: Any
     ) -> None:
         step = trainer.global_step
         if step % trainer.log_every_n_steps == 0:  # type: ignore[attr-defined]
             pace = (step - self.first_step) / (time.monotonic() - self.started)
             _report(trainer, f"step {step}/{trainer.max_steps}, {pace:.3g}/s:", validation=False)
 
-    def on_validation_end(self, trainer: Trainer, module: LightningModule) -> None:
+    def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         _report(trainer, "validation:", validation=True)
 
 

@@ -60,7 +60,8 @@ def test_tubal_rank_counts_the_singular_tubes(rank, bands):
 @given(shapes)
 def test_tnn_is_the_block_circulants_nuclear_norm_per_band(shape):
     a = random(*shape)
-    assert tnn(a) == pytest.approx(torch.linalg.matrix_norm(block_circulant(a), "nuc") / shape[2])
+    expected = torch.linalg.matrix_norm(block_circulant(a), "nuc") / shape[2]
+    torch.testing.assert_close(tnn(a), expected)
 
 
 @given(shapes, st.floats(0.01, 5))
@@ -70,7 +71,7 @@ def test_the_proximal_step_is_optimal(shape, threshold):
     # Optimal exactly when (a - z) / threshold is a subgradient of the norm at z.
     subgradient = (a - z) / threshold
     assert torch.linalg.matrix_norm(block_circulant(subgradient), 2) <= 1 + 1e-9
-    assert (subgradient * z).sum() == pytest.approx(tnn(z), abs=1e-9)
+    assert (subgradient * z).sum() == pytest.approx(tnn(z).item(), abs=1e-9)
 
 
 @pytest.mark.parametrize("name", TRANSFORMS)
@@ -84,4 +85,4 @@ def test_transforms_invert(name, shape):
 def test_pca_packs_one_spectrum_into_one_slice():
     a = random(5, 1, 1) * random(1, 4, 3, seed=1)
     norms = TRANSFORMS["pca"](a)[0].flatten(1).norm(dim=1)
-    assert sorted(norms.tolist()) == pytest.approx([0, 0, 0, 0, 5**0.5 * a.norm()], abs=1e-9)
+    assert sorted(norms.tolist()) == pytest.approx([0, 0, 0, 0, 5**0.5 * a.norm().item()], abs=1e-9)

@@ -12,6 +12,7 @@ from picec.networks.paper import Paper
 from picec.training import app
 from picec.training.checkpoints import read_checkpoint
 from picec.training.settings import LossWeights
+from picec.weights import load_model
 
 CHOICES = [f"{path.parent.name}={path.stem}" for path in sorted(app.CONF.glob("*/*.yaml"))]
 QUICK = ["experiment=smoke", "data.size=32", "trainer=cpu", "stages=[edge]"]
@@ -106,6 +107,9 @@ def test_resume_keeps_the_runs_settings_but_for_those_given(main, error_of):
     assert read_checkpoint(Path("run/edge/latest.ckpt"))["global_step"] == 3
     assert OmegaConf.load("run/config.yaml").seed == 7
     assert "model" in error_of(main, "resume=run", "model=paper")
+    assert "can only add" in error_of(main, "resume=run", "stages=[joint]")
+    main(["resume=run", "stages=[edge,color]"])
+    assert load_model("run").trained == {"edge", "color"}
     assert OmegaConf.load("run/config.yaml").model.widths == [8, 8, 16, 16]
     Path("run/edge/latest.ckpt").write_bytes(b"PK")
     assert "latest.ckpt is damaged" in error_of(main, "resume=run")
@@ -121,8 +125,10 @@ def test_a_sweep_logs_each_job_to_its_own_offline_run(tmp_path):
         assert b"edge/val_f1" in log.read_bytes()
 
 
-def test_a_sweep_refuses_several_devices_a_job(main, error_of):
-    assert "trainer.devices=1" in error_of(main, "-m", *QUICK, "trainer.devices=2")
+def test_a_sweep_refuses_several_devices_a_job(main, capsys):
+    with pytest.raises(SystemExit):
+        main(["-m", *QUICK, "trainer.devices=2"])
+    assert "-m needs trainer.devices=1" in capsys.readouterr().err
 
 
 @pytest.mark.slow
