@@ -62,7 +62,7 @@ class Inpainter:
     def __call__(self, image: ImageT, mask: Any = None) -> ImageT:
         batch = Batch(image, mask)
         canvases = [Canvas(*case) for case in zip(batch.pixels, batch.holes, strict=True)]
-        return batch.restore(np.stack(self.fill(canvases)))
+        return batch.restore(np.stack(self.fill(canvases), dtype=batch.pixels.dtype))
 
     def with_maps(self, image: ImageT, mask: Any = None) -> Inpainted[ImageT]:
         """One image's result, with the edge and colour maps that guided it."""

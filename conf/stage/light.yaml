@@ -13,6 +13,7 @@ color:
   steps: 1800
 completion:
   <<: *direct
-  steps: 8000
+  steps: 6000
+  decay: 0.6
   lr: 1.3e-3
 joint: *direct

@@ -34,6 +34,8 @@ class Picture:
     """ICC profile, EXIF and resolution, as Pillow's options for saving."""
     jpeg: dict[str, Any] = field(default_factory=dict)
     """A JPEG's quantisation tables and subsampling."""
+    palette: np.ndarray | None = None
+    """A GIF's colour table, (N, 4)."""
 
 
 def find_images(folder: Path) -> list[Path]:
@@ -54,20 +56,20 @@ def find_images(folder: Path) -> list[Path]:
 
 def read_picture(path: Path) -> Picture:
     with _opened(path) as image:
-        jpeg = {}
-        if isinstance(image, JpegImagePlugin.JpegImageFile):
-            jpeg = {
-                "qtables": image.quantization,
-                "subsampling": JpegImagePlugin.get_sampling(image),
-            }
         pixels = _deep_color(path, image)
         ImageOps.exif_transpose(image, in_place=True)
-        kept = {
-            key: image.info[key] for key in ("icc_profile", "exif", "dpi") if image.info.get(key)
-        }
-        return Picture(
-            pil_pixels(image) if pixels is None else pixels, image.mode == "CMYK", kept, jpeg
-        )
+        picture = Picture(pil_pixels(image) if pixels is None else pixels, image.mode == "CMYK")
+        picture.metadata = {k: image.info[k] for k in ("icc_profile", "dpi") if image.info.get(k)}
+        if image.info.get("exif"):
+            # Encoded anew, which drops the thumbnail: that would still show what was removed.
+            picture.metadata["exif"] = image.getexif().tobytes()
+        if isinstance(image, JpegImagePlugin.JpegImageFile):
+            sampling = JpegImagePlugin.get_sampling(image)
+            picture.jpeg = {"qtables": image.quantization, "subsampling": sampling}
+        if image.format == "GIF" and image.mode == "P":
+            image.apply_transparency()
+            picture.palette = np.array(image.getpalette("RGBA"), np.uint8).reshape(-1, 4)
+        return picture
 
 
 def read_rgb(path: Path, least_side: int) -> np.ndarray:
@@ -99,6 +101,7 @@ def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
                 # Cameras put previews and depth maps beside the photo in these two formats.
                 if getattr(image, "n_frames", 1) > 1 and image.format not in ("MPO", "HEIF"):
                     raise InputError(f"{path} holds several frames, and one picture is expected")
+                _scale_transparency(image)
                 yield image
         except InputError:
             raise
@@ -108,6 +111,13 @@ def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
             raise InputError(f"{path} is not an image in a known format") from None
         except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
             raise InputError(f"{path} cannot be decoded: {error}") from error
+
+
+def _scale_transparency(image: ImageFile.ImageFile) -> None:
+    """Pillow stretches 2 and 4-bit greys to bytes, but not the one that is transparent."""
+    if image.format == "PNG" and image.mode == "L" and "transparency" in image.info:
+        top = {"L;2": 3, "L;4": 15}.get(str(image.tile[0].args), 255)
+        image.info["transparency"] = (image.info["transparency"] & top) * (255 // top)
 
 
 def _deep_color(path: Path, image: ImageFile.ImageFile) -> np.ndarray | None:

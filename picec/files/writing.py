@@ -1,6 +1,7 @@
 """Arrays to image files, losslessly wherever the format allows."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -17,7 +18,7 @@ log = logging.getLogger(__name__)
 
 OPTIONS: dict[str, dict[str, Any]] = {
     "AVIF": {"quality": 100, "subsampling": "4:4:4"},
-    "HEIF": {"quality": 95, "chroma": 444},
+    "HEIF": {"quality": 90, "chroma": 444, "enc_params": {"preset": "ultrafast"}},
     "JPEG": {"quality": 95, "subsampling": 0},
     "TIFF": {"compression": "tiff_adobe_deflate"},
     "WEBP": {"lossless": True, "exact": True},
@@ -42,11 +43,11 @@ def write_picture(picture: Picture, path: Path) -> None:
             _write_deep_color(picture, kind, file)
             return
         image = to_pil(picture.pixels, picture.cmyk)
+        if kind == "GIF" and picture.palette is not None:
+            image = _indexed(image, picture.palette)
         options = picture.jpeg if kind == "JPEG" and picture.jpeg else OPTIONS.get(kind, {})
         try:
-            (_indexed(image, path) if kind == "GIF" else image).save(
-                file, kind, **options, **picture.metadata
-            )
+            image.save(file, kind, **options, **picture.metadata)
         except (ValueError, RuntimeError) as error:
             raise InputError(f"{path} cannot be written as {kind}: {error}") from error
 
@@ -68,24 +69,20 @@ def _fitted(picture: Picture, kind: str, path: Path) -> Picture:
     if pixels.shape[-1] in (2, 4) and not cmyk and kind in WITHOUT_ALPHA:
         pixels = pixels[..., :-1]
         lost.append("transparency")
+    if kind == "GIF" and picture.palette is None and pixels.shape[-1] > 1:
+        lost.append("exact colours")
     if lost:
         log.warning("%s: %s cannot keep the %s", path, kind, " and ".join(lost))
-    return Picture(pixels, cmyk, metadata, picture.jpeg)
+    return replace(picture, pixels=pixels, cmyk=cmyk, metadata=metadata)
 
 
-def _indexed(image: Image.Image, path: Path) -> Image.Image:
-    """The picture in its 256 commonest colours, which a GIF's known pixels mostly fill."""
-    rgba = np.array(image.convert("RGBA"))
-    rgba[..., 3] = np.where(rgba[..., 3] < 128, 0, 255)
-    rgba[rgba[..., 3] == 0] = 0
-    codes, index, counts = np.unique(rgba.view(np.uint32), return_inverse=True, return_counts=True)
+def _indexed(image: Image.Image, palette: np.ndarray) -> Image.Image:
+    """Each pixel as its nearest RGBA `palette` entry. Pillow's own mapping is not exact."""
+    codes, index = np.unique(np.array(image.convert("RGBA")).view(np.uint32), return_inverse=True)
     colors = codes[:, None].view(np.uint8)
-    palette = colors[np.argsort(-counts, kind="stable")[:256]]
-    if len(colors) > len(palette):
-        log.warning("%s: GIF cannot keep more than 256 colours", path)
     matches = cv2.BFMatcher().match(colors.astype(np.float32), palette.astype(np.float32))
     nearest = np.array([match.trainIdx for match in matches], np.uint8)
-    indexed = Image.fromarray(nearest[index].reshape(rgba.shape[:2]))
+    indexed = Image.fromarray(nearest[index].reshape(image.height, image.width))
     indexed.putpalette(palette[:, :3].tobytes())
     if not palette[:, 3].all():
         indexed.info["transparency"] = int(palette[:, 3].argmin())

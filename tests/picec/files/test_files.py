@@ -38,12 +38,45 @@ def test_lossless_formats_keep_every_bit(tmp_path, suffix, channels, dtype):
     assert back.metadata.get("icc_profile") == metadata.get("icc_profile")
 
 
-@pytest.mark.parametrize("suffix", [".webp", ".gif"])
-def test_transparency_survives(tmp_path, suffix):
-    pixels = noise(4, "u1") // 128 * 255
-    pixels[pixels[..., 3] == 0] = 0
-    write_picture(Picture(pixels), tmp_path / f"a{suffix}")
-    np.testing.assert_array_equal(read_picture(tmp_path / f"a{suffix}").pixels, pixels)
+def test_webp_is_written_losslessly(tmp_path):
+    write_picture(Picture(noise(4, "u1")), tmp_path / "a.webp")
+    np.testing.assert_array_equal(read_picture(tmp_path / "a.webp").pixels, noise(4, "u1"))
+
+
+@pytest.mark.parametrize("suffix", [".heic", ".avif"])
+def test_lossy_formats_stay_close(tmp_path, photo, suffix):
+    write_picture(Picture(photo, metadata={"icc_profile": PROFILE}), tmp_path / f"a{suffix}")
+    back = read_picture(tmp_path / f"a{suffix}")
+    assert cv2.PSNR(back.pixels, photo) > 35
+    assert back.metadata["icc_profile"] == PROFILE
+
+
+def test_a_gif_keeps_its_colours_and_transparency(tmp_path):
+    image = Image.fromarray(noise(1, "u1")[..., 0])
+    image.putpalette(noise(3, "u1").tobytes()[:768])
+    image.save(tmp_path / "a.gif", transparency=image.getpixel((9, 9)))
+    picture = read_picture(tmp_path / "a.gif")
+    picture.pixels[:3] = noise(4, "u1")[:3]
+    write_picture(picture, tmp_path / "b.gif")
+    assert picture.pixels[9, 9, 3] == 0
+    np.testing.assert_array_equal(read_picture(tmp_path / "b.gif").pixels[3:], picture.pixels[3:])
+
+
+def test_a_4_bit_grey_keeps_its_transparent_value(tmp_path):
+    def chunk(data):
+        return struct.pack(">I", len(data) - 4) + data + struct.pack(">I", zlib.crc32(data))
+
+    header = b"IHDR" + struct.pack(">IIBBBBB", 2, 1, 4, 0, 0, 0, 0)
+    chunks = (header, b"tRNS\0\x0f", b"IDAT" + zlib.compress(b"\0\x1f"), b"IEND")
+    (tmp_path / "a.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, chunks)))
+    assert read_picture(tmp_path / "a.png").pixels.tolist() == [[[17, 255], [255, 0]]]
+
+
+def test_the_exif_thumbnail_of_the_unrepaired_photo_is_dropped(tmp_path, photo):
+    Image.fromarray(photo).save(tmp_path / "a.jpg", exif=exif(1) + b"thumbnail bytes")
+    write_picture(read_picture(tmp_path / "a.jpg"), tmp_path / "b.jpg")
+    assert b"maker" in (tmp_path / "b.jpg").read_bytes()
+    assert b"thumbnail" not in (tmp_path / "b.jpg").read_bytes()
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
