@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from lrtc.limits import check_size
-from picec.arrays import as_array, as_hole
+from picec.arrays import as_array
 from picec.atomic import atomic_write
-from picec.errors import InputError
+from picec.errors import InputError, about
 from picec.files.reading import SUFFIXES, Picture, read_mask, read_picture
 from picec.files.writing import write_picture
+from picec.holes import as_hole
 
 
 def _is_array(path: Path) -> bool:
@@ -24,14 +25,13 @@ def read_tensor(path: Path) -> Picture:
     """The values as `pixels`, with an image's metadata so that it can be written back."""
     if not _is_array(path):
         return read_picture(path)
-    try:
-        # Mapped first, so that the header's shape is checked before memory is spent on it.
-        mapped = as_array(np.lib.format.open_memmap(path, "r"))
-        check_size(mapped.shape)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    except ValueError as error:
-        raise InputError(f"{path} is truncated, or not a NumPy array of numbers") from error
+    with about(path):
+        try:
+            # Mapped first, so that the header's shape is checked before memory is spent on it.
+            mapped = np.lib.format.open_memmap(path, "r")
+        except ValueError as error:
+            raise InputError("it is truncated, or not a NumPy array of numbers") from error
+        check_size(as_array(mapped).shape)
     return Picture(np.array(mapped))
 
 

@@ -7,8 +7,9 @@ import torch
 from torch import Tensor
 
 from lrtc.limits import check_size
-from picec.arrays import as_array, as_hole, cast
+from picec.arrays import as_array, cast
 from picec.errors import InputError
+from picec.holes import as_hole
 
 
 class Problem:

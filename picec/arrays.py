@@ -1,4 +1,4 @@
-"""What pixel values and masks mean, whatever their type."""
+"""What pixel values mean, whatever their type."""
 
 from typing import Any
 
@@ -52,42 +52,9 @@ def cast(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
         return values >= 0.5
     if dtype.kind == "f":
         return np.clip(values, np.finfo(dtype).min, np.finfo(dtype).max).astype(dtype)
-    low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
     # The largest 64-bit integer rounds up as a float, past what the type holds.
-    return np.clip(np.rint(values, dtype=np.float64), low, np.nextafter(high + 1.0, 0)).astype(
-        dtype
-    )
-
-
-def as_hole(mask: Any) -> np.ndarray:
-    """A boolean array, True where `mask` marks something as missing.
-
-    The upper half of a mask's own range is the hole, which reads {0, 1}, {0, 255}, {1, 255},
-    anti-aliased and JPEG masks alike. In a picture, any bright colour counts as white, and
-    strokes of one shade on a transparent layer are the hole whatever that shade is.
-    """
-    if isinstance(mask, Image.Image):
-        return _painted(mask)
-    values = as_array(mask)
-    marked = np.ma.getmaskarray(values) | ~np.isfinite(np.ma.getdata(values))
-    values = np.ma.getdata(values)
-    if values.dtype == bool or marked.all():
-        return values.astype(bool) | marked
-    low, high = (float(end(values[~marked])) for end in (np.min, np.max))
-    return marked | (values != 0 if low == high else values >= (low + high) / 2)
-
-
-def _painted(image: Image.Image) -> np.ndarray:
-    pixels = pil_pixels(image.convert("RGB") if image.mode == "CMYK" else image)
-    has_alpha = pixels.shape[-1] in (2, 4)
-    brightness = (pixels[..., :-1] if has_alpha else pixels).max(axis=-1)
-    if not has_alpha:
-        return as_hole(brightness)
-    painted = as_hole(pixels[..., -1])
-    if painted.all():
-        return as_hole(brightness)
-    bright = to_unit(brightness) >= 0.5
-    return painted & bright if (painted & bright).any() else painted
+    low, high = np.iinfo(dtype).min, np.nextafter(np.iinfo(dtype).max + 1.0, 0)
+    return np.rint(values, dtype=np.float64).clip(low, high).astype(dtype)
 
 
 def size_text(shape: tuple[int, ...]) -> str:

@@ -9,6 +9,15 @@ class InputError(ValueError):
     """The user's data or settings cannot be used. The message names the cause."""
 
 
+@contextmanager
+def about(subject: object) -> Iterator[None]:
+    """Name `subject`, usually a file, in any `InputError` that the block raises."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from error
+
+
 def describe(error: Exception) -> str:
     """The cause of `error` in one line."""
     if isinstance(error, OSError) and error.filename and error.strerror:

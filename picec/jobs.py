@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tqdm import tqdm
 
 from picec.atomic import check_output
-from picec.errors import InputError, describe
+from picec.errors import InputError, about, describe
 from picec.files.reading import Picture, find_images, read_mask, read_picture
 from picec.files.writing import image_format, write_picture
 
@@ -29,6 +29,12 @@ class Job(NamedTuple):
     masks: Sequence[Path]
     """Those that match the image's name; anything but one is that job's error."""
     output: Path
+
+
+class _Loaded(NamedTuple):
+    job: Job
+    picture: Picture
+    canvas: "Canvas"
 
 
 def plan(image: Path, mask: Path, output: Path, overwrite: bool) -> list[Job]:
@@ -75,9 +81,8 @@ def repair(jobs: Sequence[Job], inpainter: "Inpainter", invert_mask: bool) -> in
     """Do all `jobs` that can be done, report the others, and return how many failed."""
     done = 0
     for group in _read_groups(jobs, invert_mask):
-        for (job, picture, _), pixels in zip(
-            group, inpainter.fill([c for *_, c in group]), strict=True
-        ):
+        repaired = inpainter.fill([loaded.canvas for loaded in group])
+        for (job, picture, _), pixels in zip(group, repaired, strict=True):
             picture.pixels = pixels
             try:
                 check_output(job.output, job.image, *job.masks, overwrite=True)
@@ -88,9 +93,7 @@ def repair(jobs: Sequence[Job], inpainter: "Inpainter", invert_mask: bool) -> in
     return len(jobs) - done
 
 
-def _read_groups(
-    jobs: Sequence[Job], invert_mask: bool
-) -> Iterator[list[tuple[Job, Picture, "Canvas"]]]:
+def _read_groups(jobs: Sequence[Job], invert_mask: bool) -> Iterator[list[_Loaded]]:
     from picec.canvas import Canvas
 
     last_mask = lru_cache(maxsize=1)(read_mask)
@@ -100,10 +103,8 @@ def _read_groups(
             if len(job.masks) != 1:
                 raise InputError(f"{job.image}: {len(job.masks) or 'no'} masks have its name")
             picture, hole = read_picture(job.image), last_mask(job.masks[0]) != invert_mask
-            try:
-                group.append((job, picture, Canvas(picture.pixels, hole)))
-            except InputError as error:
-                raise InputError(f"{job.image} with {job.masks[0]}: {error}") from error
+            with about(f"{job.image} with {job.masks[0]}"):
+                group.append(_Loaded(job, picture, Canvas(picture.pixels, hole)))
             pixels += hole.size
         except (InputError, OSError) as error:
             log.error("error: %s", describe(error))

@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from PIL import Image
 
-from picec.arrays import as_array, as_hole, pil_pixels, to_pil
+from picec.arrays import as_array, pil_pixels, to_pil
 from picec.errors import InputError
+from picec.holes import as_hole
 
 MAX_CHANNELS = 4
 
@@ -45,16 +46,13 @@ class Batch:
         count, height, width, _ = self.pixels.shape
         if hole.ndim == 2:
             return [hole] * count
-        if hole.ndim in (3, 4):
-            if hole.ndim == 3:
-                hole = hole[:, None] if len(hole) == count > 1 else hole[None]
-            if len(hole) in (1, count):
-                for axis in (1, 3) if self.channels_first else (3, 1):
-                    if hole.shape[axis] <= MAX_CHANNELS and hole.any(axis).shape[1:] == (
-                        height,
-                        width,
-                    ):
-                        return list(np.broadcast_to(hole.any(axis), (count, height, width)))
+        if hole.ndim == 3:  # one mask for each image, or one mask with channels
+            hole = hole[:, None] if len(hole) == count > 1 else hole[None]
+        if hole.ndim == 4 and len(hole) in (1, count):
+            for axis in (1, 3) if self.channels_first else (3, 1):
+                merged = hole.any(axis)
+                if hole.shape[axis] <= MAX_CHANNELS and merged.shape[1:] == (height, width):
+                    return list(np.broadcast_to(merged, (count, height, width)))
         raise InputError(f"the mask's shape does not fit an image of shape {self.shape}")
 
     def restore(self, pixels: np.ndarray) -> Any:

@@ -25,6 +25,8 @@ def fits_one_pass(hole: np.ndarray) -> bool:
 
 def surroundings(hole: np.ndarray) -> Window:
     """The part of a picture that can affect the fill of its `hole`, which must not be empty."""
+    if hole.size <= (3 * CONTEXT) ** 2:  # small pictures stay whole, and so can share a batch
+        return np.s_[:, :]
     box = _bounds(hole)
     return _grown(box, max(CONTEXT, min(part.stop - part.start for part in box)))
 

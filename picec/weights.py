@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
@@ -46,7 +47,8 @@ def load_model(source: str | Path | None = None) -> PicEC:
         raise InputError(f"{path} has the newer format version {version}; upgrade picec")
     try:
         fields = json.loads(metadata["architecture"])
-        model = PicEC(ARCHITECTURES[fields.pop("name")](**fields))
+        with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random state alone
+            model = PicEC(ARCHITECTURES[fields.pop("name")](**fields))
         model.trained = set(json.loads(metadata["trained"]))
         model.load_state_dict(tensors)
     except (KeyError, TypeError, ValueError, RuntimeError) as error:

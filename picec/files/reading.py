@@ -12,8 +12,9 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageFile, ImageOps, JpegImagePlugin, UnidentifiedImageError
 
-from picec.arrays import as_hole, pil_pixels, to_unit
-from picec.errors import InputError
+from picec.arrays import pil_pixels, to_unit
+from picec.errors import InputError, about
+from picec.holes import as_hole
 
 MAX_PIXELS = 150_000_000
 SUFFIXES = frozenset(
@@ -86,7 +87,9 @@ def read_rgb(path: Path, least_side: int) -> np.ndarray:
 def read_mask(path: Path) -> np.ndarray:
     """Boolean (H, W), True where the file marks a hole."""
     with _opened(path) as image:
-        return as_hole(ImageOps.exif_transpose(image))
+        upright = ImageOps.exif_transpose(image)
+    with about(path):
+        return as_hole(upright)
 
 
 @contextmanager

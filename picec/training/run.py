@@ -88,10 +88,6 @@ def _prepare(recipe: Recipe, name: str, model: PicEC) -> tuple[PicECStage, Photo
 def _share_discriminator(earlier: PicECStage, later: PicECStage) -> None:
     """Fine-tuning goes on against the D3 that G3 was trained with."""
     first, second = earlier.settings.adversary, later.settings.adversary
-    if (
-        earlier.name == "completion"
-        and first.enabled
-        and second.enabled
-        and first.width == second.width
-    ):
+    alike = first.enabled and second.enabled and first.width == second.width
+    if earlier.name == "completion" and alike:
         later.discriminator = earlier.discriminator

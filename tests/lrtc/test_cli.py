@@ -42,7 +42,7 @@ def test_weights_from_training_are_used(trained_run, photo, hole):
         ("gone.npy -o out.npy", "gone.npy: No such file"),
         ("data.npy --missing small.npy -o out.npy", "the mask has the shape (4, 4)"),
         ("small.npy --missing small.npy -o out.npy", "every entry is missing"),
-        ("cut.npy -o out.npy", "cut.npy is truncated"),
+        ("cut.npy -o out.npy", "cut.npy: it is truncated"),
         ("objects.npy -o out.npy", "not a NumPy array of numbers"),
         ("data.txt -o out.npy", "expected a .npy file or an image"),
         ("small.npy -o out.png", "cannot hold float64"),

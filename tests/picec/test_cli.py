@@ -71,6 +71,7 @@ def test_a_folder_continues_and_keeps_earlier_results(photo):
         ("gone.png mask.png -o out.png", "gone.png: no such file"),
         ("photo.png small.png -o out.png", "mask is 20x10 px but the image is 128x128 px"),
         ("photo.png full.png -o out.png", "hides the whole image"),
+        ("mask.png photo.png -o out.png", "photo.png: the mask is mostly mid-tones"),
         ("empty mask.png -o out", "empty holds no images"),
         ("photo.png mask.png -o out.xyz", "cannot write an image of this type"),
         ("photo.png mask.png -o small.png", "--overwrite"),

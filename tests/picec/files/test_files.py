@@ -132,6 +132,7 @@ MASKS = {
     "palette.gif": painted((0, 0, 0), (255, 255, 255)),
     "red.png": painted((0, 0, 0), (255, 0, 0)),
     "opaque.png": painted((0, 0, 0, 255), (255, 255, 255, 255)),
+    "almost-opaque.png": painted((0, 0, 0, 255), (255, 255, 255, 200)),
     "white-on-a-layer.png": painted((0, 0, 0, 0), (255, 255, 255, 255)),
     "black-on-a-layer.png": painted((255, 255, 255, 0), (0, 0, 0, 255)),
     "faint-on-a-layer.png": painted((0, 0, 0, 0), (0, 0, 200, 90)),
