@@ -1,9 +1,8 @@
 # @package _global_
-# The recipe of the shipped weights. docs/model-card.md lists the photos.
-data:
-  root: ???
-perceptual:
-  layers: [relu1_1, relu2_1, relu3_1]
+# The recipe of the shipped weights: the defaults, on the photos that docs/model-card.md lists.
+defaults:
+  - override /data: null  # so that data.root must be given
+
 trainer:
   log_every: 100
   save_every: 200

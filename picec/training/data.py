@@ -121,8 +121,11 @@ class PhotoData(LightningDataModule):
         )
 
     def val_dataloader(self) -> DataLoader[Example]:
-        # Unlike DistributedSampler, this pads no rank's share with repeated images.
-        share = range(self.trainer.global_rank, len(self.validation_set), self.trainer.world_size)
+        # DistributedSampler would repeat some images to even out the shares. Lightning refuses
+        # an empty share, so with too few images every rank takes all, which leaves means alone.
+        share, ranks = range(len(self.validation_set)), self.trainer.world_size
+        if len(share) >= ranks:
+            share = share[self.trainer.global_rank :: ranks]
         return DataLoader(
             self.validation_set, self.batch_size, sampler=share, num_workers=self.workers
         )

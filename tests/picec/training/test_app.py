@@ -1,6 +1,9 @@
 import json
+import os
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -15,6 +18,7 @@ from picec.training.settings import LossWeights
 from picec.weights import load_model
 
 CHOICES = [f"{path.parent.name}={path.stem}" for path in sorted(app.CONF.glob("*/*.yaml"))]
+SCRIPT = Path(sys.executable).with_name("picec-train")
 QUICK = ["experiment=smoke", "data.size=32", "trainer=cpu", "stages=[edge]"]
 
 
@@ -36,9 +40,8 @@ def main(tmp_path, monkeypatch):
 
 
 def command(*arguments, cwd):
-    script = Path(sys.executable).with_name("picec-train")
     return subprocess.run(
-        [script, *arguments], cwd=cwd, capture_output=True, text=True, timeout=600
+        [SCRIPT, *arguments], cwd=cwd, capture_output=True, text=True, timeout=600
     )
 
 
@@ -84,6 +87,7 @@ def test_the_paper_preset_is_section_4_3(recipe):
         ("data.root=empty", "empty holds no images"),
         ("data.root=gone", "gone: no such folder"),
         ("data=celeba_hq", "data.root"),
+        ("experiment=shipped", "data.root"),
         ("masks=folder", "masks.root"),
         ("resume=gone", "resume=gone is not a training run"),
         ("init=gone", "gone: no such weight file"),
@@ -153,3 +157,19 @@ def test_two_processes_run_every_stage(tmp_path):
     assert done.returncode == 0, done.stderr
     assert read_checkpoint(tmp_path / "run/joint/latest.ckpt")["global_step"] == 8
     assert len(list(tmp_path.rglob("*.wandb"))) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("override", ["data.workers=1", "trainer.devices=2"])
+def test_sigterm_to_the_whole_job_ends_it_resumably(tmp_path, override):
+    settings = [override, "trainer.max_steps=100000", "trainer.save_every=5", "hydra.run.dir=run"]
+    job = subprocess.Popen([SCRIPT, *QUICK, *settings], cwd=tmp_path, start_new_session=True)
+    latest, deadline = tmp_path / "run/edge/latest.ckpt", time.monotonic() + 300
+    while not latest.exists() and job.poll() is None and time.monotonic() < deadline:
+        time.sleep(0.1)
+    os.killpg(job.pid, signal.SIGTERM)
+    assert job.wait(timeout=120) == 143
+    steps = read_checkpoint(latest)["global_step"] + 2
+    done = command("resume=run", f"trainer.max_steps={steps}", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert read_checkpoint(latest)["global_step"] == steps
