@@ -79,7 +79,7 @@ class Admm:
         self.L2 += b2 * (P * (self.X - self.Y))
         self.L3 += b3 * (self.Y - self.Z)
 
-        self.b3 = max(b3, min(b3 * self.settings.growth, b2))
+        self.b3 = max(b3, min(b3 * self.settings.growth, b1))
         gaps = (P * self.Y - self.O, self.Y - self.Z, self.Y - before)
         self.history.append(Residuals(*(float(gap.norm()) / self.spread for gap in gaps)))
 

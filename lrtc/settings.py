@@ -14,7 +14,7 @@ class Solver:
     b1: float = 100.0
     b2: float = 10.0
     b3: float = 0.03
-    """Its first value. It is multiplied by `growth` in each iteration, up to `b2`."""
+    """Its first value. It is multiplied by `growth` in each iteration, up to `b1`."""
     growth: float = 1.15
     iterations: int = 300
     tolerance: float = 1e-3

@@ -11,7 +11,7 @@ from picec.runner import Damaged, Runner
 TILE = 512
 CONTEXT = 128
 """How far around a hole the networks look."""
-DEEPEST = 72
+DEEPEST = 40
 """A hole with pixels further than this from known ones is filled at half the size first."""
 RIM = 12
 """How much of such a hole's rim is then redone at full size."""
@@ -33,46 +33,45 @@ def surroundings(hole: np.ndarray) -> Window:
 
 def fill_large(run: Runner, picture: Damaged, with_maps: bool) -> np.ndarray:
     """(H, W, 3), or (H, W, 7) `with_maps`, in memory and time that are linear in the area."""
-    image, hole = picture.image.copy(), picture.hole.copy()
-    _fill_cores(run, image, hole)
-    maps = np.zeros((*hole.shape, 4 if with_maps else 0), np.float32)
+    hole = picture.hole.copy()
+    layers = np.zeros((*hole.shape, 7 if with_maps else 3), np.float32)
+    image = layers[..., :3]
+    np.copyto(image, picture.image, where=~hole[..., None])
+
+    core = _cores(hole)
+    if core.any():
+        coarse = fill_large(run, _halved(image, hole), with_maps)
+        layers[core] = cv2.resize(coarse, hole.shape[::-1], interpolation=cv2.INTER_LINEAR)[core]
+        hole[core] = False
+
     for top, left in product(range(0, hole.shape[0], TILE), range(0, hole.shape[1], TILE)):
         tile = np.s_[top : top + TILE, left : left + TILE]
         if not with_maps:
             if not hole[tile].any():
                 continue
-            rows, columns = _bounds(hole[tile])
-            tile = np.s_[
-                top + rows.start : top + rows.stop, left + columns.start : left + columns.stop
-            ]
+            tile = _shifted(_bounds(hole[tile]), top, left)
         window = _grown(tile, CONTEXT)
-        inside = tuple(
-            slice(t.start - w.start, t.stop - w.start) for t, w in zip(tile, window, strict=True)
-        )
-        result = run([Damaged(image[window], hole[window])])[0][inside]
-        image[tile], maps[tile] = result[..., :3], result[..., 3 : 3 + maps.shape[-1]]
+        [result] = run([Damaged(image[window].copy(), hole[window])])
+        result = result[_shifted(tile, -window[0].start, -window[1].start)]
+        np.copyto(layers[tile], result[..., : layers.shape[-1]], where=~core[tile][..., None])
         # Later tiles take this one as known, and so continue it without a seam.
         hole[tile] = False
-    return np.dstack([image, maps]) if with_maps else image
+    return layers
 
 
-def _fill_cores(run: Runner, image: np.ndarray, hole: np.ndarray) -> None:
-    """Fill all but the rim of each deep hole from a half-size picture, in place."""
+def _cores(hole: np.ndarray) -> np.ndarray:
+    """All but the rim of each deep hole."""
     depth = _depth(hole)
-    if depth.max() <= DEEPEST:
-        return
-    core = pieces_holding(depth > RIM, np.flatnonzero(depth > DEEPEST))
+    deepest = np.flatnonzero(depth > DEEPEST)
+    return pieces_holding(depth > RIM, deepest) if deepest.size else np.zeros_like(hole)
 
-    height, width = hole.shape
-    half = ((width + 1) // 2, (height + 1) // 2)
-    image[hole] = 0  # hidden pixels stay out of the averages
+
+def _halved(image: np.ndarray, hole: np.ndarray) -> Damaged:
+    """Averages of known pixels alone, given an `image` that is zero in the `hole`."""
+    half = ((hole.shape[1] + 1) // 2, (hole.shape[0] + 1) // 2)
     weight = cv2.resize((~hole).astype(np.float32), half, interpolation=cv2.INTER_AREA)
     small = cv2.resize(image, half, interpolation=cv2.INTER_AREA) / weight.clip(min=1e-6)[..., None]
-    coarse = fill_large(run, Damaged(small.clip(0, 1), weight < 0.01), with_maps=False)
-    image[core] = cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC)[core].clip(
-        0, 1
-    )
-    hole[core] = False
+    return Damaged(small.clip(0, 1), weight < 0.01)
 
 
 def _depth(hole: np.ndarray) -> np.ndarray:
@@ -87,3 +86,8 @@ def _bounds(hole: np.ndarray) -> Window:
 def _grown(window: Window, margin: int) -> Window:
     rows, columns = (slice(max(part.start - margin, 0), part.stop + margin) for part in window)
     return rows, columns
+
+
+def _shifted(window: Window, down: int, right: int) -> Window:
+    rows, columns = window
+    return np.s_[rows.start + down : rows.stop + down, columns.start + right : columns.stop + right]

@@ -46,6 +46,14 @@ def test_dap_beats_either_prior_alone_and_itself_without_the_generator():
     assert coupled > switched_off
 
 
+def test_dap_converges_on_scattered_entries_and_beats_tnn():
+    video = sample_video(12)[30:94, 50:114]
+    missing = np.random.default_rng(0).random(video.shape) > 0.1
+    dap, tnn = (lrtc.complete(video, missing, method) for method in ("dap", "tnn"))
+    assert dap.converged
+    assert cv2.PSNR(dap.data, video) > cv2.PSNR(tnn.data, video) + 1
+
+
 @methods
 @given(
     st.lists(st.integers(1, 12), min_size=2, max_size=3),
