@@ -56,6 +56,7 @@ def path_scores(model: PicEC, case: Example, other: Example) -> Iterator[tuple[s
         yield f"{name}, PSNR to the true map", metrics.psnr(colors, truth.colors, hole)
     _, edges, colors = model(other.known, hole)
     for name, maps in {
+        "its own maps": (result.edges, result.colors),
         "another photo's maps": (edges, colors),
         "another photo's edges": (edges, result.colors),
         "another photo's colours": (result.edges, colors),
