@@ -41,8 +41,8 @@ def edge_scores(
     predicted, true = (drawn > 0.5) & hole, (edges > 0.5) & hole
     window = torch.ones(2 * tolerance + 1, 2 * tolerance + 1, device=hole.device)
     near_predicted, near_true = (dilation(x.float(), window) > 0.5 for x in (predicted, true))
-    precision = binary_precision(predicted, near_true, multidim_average="samplewise")
-    recall = binary_recall(near_predicted, true, multidim_average="samplewise")
+    precision = binary_precision(predicted, near_true, multidim_average="samplewise").reshape(-1)
+    recall = binary_recall(near_predicted, true, multidim_average="samplewise").reshape(-1)
     f1 = 2 * precision * recall / (precision + recall).clamp_min(1e-12)
     return {"precision": precision, "recall": recall, "f1": f1}
 

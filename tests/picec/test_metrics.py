@@ -39,4 +39,4 @@ def test_edge_scores_count_only_the_hole_and_honour_the_tolerance():
     hole = (torch.arange(8) < 4)[:, None].expand(1, 1, 8, 8)
     exact = {name: value.item() for name, value in metrics.edge_scores(drawn, true, hole).items()}
     assert exact == pytest.approx({"precision": 2 / 3, "recall": 1 / 2, "f1": 4 / 7})
-    assert metrics.edge_scores(drawn, true, hole, tolerance=1)["f1"].item() == 1
+    assert metrics.edge_scores(drawn, true, hole, tolerance=1)["f1"].tolist() == [1]
