@@ -12,10 +12,15 @@ import yaml
 from hydra.conf import HydraConf
 from hydra.core.config_store import ConfigStore
 from hydra.core.hydra_config import HydraConfig
-from hydra.errors import HydraException, InstantiationException, OverrideParseException
+from hydra.errors import (
+    ConfigCompositionException,
+    HydraException,
+    InstantiationException,
+    OverrideParseException,
+)
 from hydra.types import RunMode
 from omegaconf import MISSING, DictConfig, OmegaConf
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf.errors import ConfigAttributeError, ConfigKeyError, OmegaConfBaseException
 
 from picec.atomic import atomic_write
 from picec.errors import InputError, describe, one_line_errors
@@ -134,3 +139,9 @@ def main() -> None:
                 f"cannot read {error.override} ({describe(error)}); "
                 "a value with = , ( or accents needs quotes: \"key='value'\""
             ) from error
+        except ConfigCompositionException as error:
+            if isinstance(error.__cause__, ConfigAttributeError | ConfigKeyError):
+                raise InputError(
+                    f"{describe(error)} There is no such setting; --cfg job lists them"
+                ) from error
+            raise

@@ -40,6 +40,7 @@ def train(recipe: Recipe, run: Path, config: dict[str, Any] | None = None) -> di
     scores = json.loads(scores_file.read_bytes()) if scores_file.exists() else {}
     if recipe.data.leaking_maps:
         log.warning("leaking maps: these scores follow the paper's protocol and flatter the model")
+        scores["leaking_maps"] = True
 
     with tracker(recipe.logger, run, config or {}) as loggers:
         for index, (stage, data) in enumerate(plan):

@@ -74,7 +74,7 @@ def test_the_paper_preset_is_section_4_3(recipe):
 @pytest.mark.parametrize(
     ("override", "cause"),
     [
-        ("trainer.max_stepz=3", "trainer.max_stepz"),
+        ("trainer.max_stepz=3", "'trainer.max_stepz'. There is no such setting"),
         ("+trainer.max_stepz=3", "max_stepz"),
         ("modle=paper", "modle"),
         ("model=heavy", "model/heavy"),

@@ -128,6 +128,12 @@ def test_a_loss_that_is_not_finite_stops_the_run_by_name(tiny, tmp_path, monkeyp
     assert read_checkpoint(tmp_path / "edge/latest.ckpt")["global_step"] == 2
 
 
+def test_scores_under_the_papers_protocol_are_labelled(tiny, trained_run, tmp_path):
+    train(tiny("stages=[edge]", "trainer.max_steps=1", "data.leaking_maps=true"), tmp_path)
+    assert "leaking_maps" in (tmp_path / "scores.json").read_text()
+    assert "leaking_maps" not in (trained_run / "scores.json").read_text()
+
+
 def test_schedules():
     weights = [adversarial_weight(Adversary(), progress) for progress in (0, 0.25, 0.5, 0.75, 1)]
     assert weights == pytest.approx([0.001, 0.001, 0.001**0.5, 1, 1])
