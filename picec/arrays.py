@@ -57,6 +57,11 @@ def cast(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
     return np.rint(values, dtype=np.float64).clip(low, high).astype(dtype)
 
 
+def to_bytes(pixels: np.ndarray) -> np.ndarray:
+    """uint8, from floats in [0, 1] or from the whole range of an integer type."""
+    return cast(to_unit(pixels) * 255, np.dtype(np.uint8))
+
+
 def size_text(shape: tuple[int, ...]) -> str:
     """A picture's size as people write it: width first."""
     return f"{shape[1]}x{shape[0]} px"

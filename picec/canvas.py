@@ -20,9 +20,11 @@ class Canvas:
     def __init__(self, pixels: np.ndarray, hole: np.ndarray | None, whole: bool = False) -> None:
         self.pixels = np.ma.getdata(pixels)
         self.hole = _all_missing(pixels, hole)
-        self.window = surroundings(self.hole) if self.hole.any() and not whole else np.s_[:, :]
+        self.window = np.s_[:, :]
         self.parts: list[_Part] = []
-        if self.hole.any() or whole:
+        if whole or self.hole.any():
+            if not whole:
+                self.window = surroundings(self.hole)
             crop, hole = self.pixels[self.window], self.hole[self.window].copy()
             colors = 3 if crop.shape[-1] >= 3 else 1
             self.parts = [_Part(crop[..., :colors], hole)]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from picec.arrays import cast, to_pil, to_unit
+from picec.arrays import to_bytes, to_pil, to_unit
 from picec.files.reading import Picture
 from picec.files.writing import write_picture
 
@@ -33,6 +33,6 @@ def write_sheet(rows: Sequence[Mapping[str, np.ndarray]], path: Path) -> None:
         left = column * (width + GAP)
         ImageDraw.Draw(sheet).text((left + 2, 3), title, "black", font_size=14)
         for number, row in enumerate(rows):
-            pixels = cast(to_unit(np.atleast_3d(row[title])) * 255, np.dtype(np.uint8))
+            pixels = to_bytes(np.atleast_3d(row[title]))
             sheet.paste(to_pil(pixels), (left, HEADING + number * (height + GAP)))
     write_picture(Picture(np.array(sheet)), path)

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from picec.arrays import cast, to_pil, to_unit
+from picec.arrays import to_bytes, to_pil
 from picec.atomic import atomic_write
 from picec.errors import InputError
 from picec.files.reading import SUFFIXES, Picture
@@ -60,7 +60,7 @@ def _fitted(picture: Picture, kind: str, path: Path) -> Picture:
     if pixels.dtype != np.uint8 and not deep:
         if pixels.dtype != np.uint16:
             raise InputError(f"{path}: {kind} cannot hold {pixels.dtype} values; write a .tif")
-        pixels = cast(to_unit(pixels) * 255, np.dtype(np.uint8))
+        pixels = to_bytes(pixels)
         lost.append("16-bit depth")
     if cmyk and kind not in WITH_CMYK:
         pixels, cmyk = np.array(to_pil(pixels, cmyk).convert("RGB")), False
@@ -116,8 +116,5 @@ def _write_deep_color(picture: Picture, kind: str, file: BinaryIO) -> None:
         if block
     }
     bgr = pixels[..., [2, 1, 0, 3][: pixels.shape[-1]]]
-    file.write(
-        cv2.imencodeWithMetadata(f".{kind.lower()}", bgr, list(kept), list(kept.values()))[
-            1
-        ].tobytes()
-    )
+    _, encoded = cv2.imencodeWithMetadata(f".{kind.lower()}", bgr, list(kept), list(kept.values()))
+    file.write(encoded.tobytes())
