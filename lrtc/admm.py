@@ -1,91 +1,65 @@
 """The ADMM iteration of DAP-LRTC (section 3)."""
 
-from typing import NamedTuple
-
 import torch
 from torch import Tensor
 
+from lrtc.iteration import Iteration
+from lrtc.observation import Observation
 from lrtc.settings import Solver
 from lrtc.thresholding import tsvt
-from lrtc.transforms import TRANSFORMS
+from lrtc.transforms import new_transform
 
 
-class Residuals(NamedTuple):
-    """Norms of one iteration, relative to the spread of the observed entries."""
+class Admm(Iteration):
+    """With A the degradation and O what was observed, this solves
 
-    data: float
-    """P (Y - O)."""
-    split: float
-    """Y - Z."""
-    change: float
-    """Y less the Y before."""
-
-
-class Admm:
-    """With P the projection onto the observed entries O, this solves
-
-        min lam TNN(Z) + Phi(X)   subject to   P X = O,   P X = P Y,   Y = Z
+        min lam TNN(Z) + Phi(X)   subject to   A X = O,   A X = A Y,   Y = Z
 
     by the updates
 
         Z = tSVT(Y + L3/b3, lam/b3)
-        Y = (W (b2 X + L2) + b3 Z - L3) / (b2 W + b3)
-        B = (b1 O - L1 + b2 P Y - L2) / (b1 + b2)
-        X = B where observed, and the prior's fill elsewhere
-        L1 += b1 (P X - O);   L2 += b2 P (X - Y);   L3 += b3 (Y - Z)
+        Y = (b2 A*A + b2 W + b3)^-1 (A* (b2 B + L2) + b2 W X + b3 Z - L3)
+        B = (b1 O - L1 + b2 A Y - L2) / (b1 + b2)
+        X = the prior's restoration, for which A X = B
+        L1 += b1 (B - O);   L2 += b2 (B - A Y);   L3 += b3 (Y - Z)
 
-    The paper has W = P, under which X and Y never meet on a missing entry. Here W is 1 where
-    observed and elsewhere the trust in the prior, which `pull` sets along with the fill. Without
-    a pull, this is plain TNN completion. TNN is taken about the observed mean, so that the zero
-    of the data's units does not matter.
+    The paper has W = 0, under which X and Y never meet on a missing entry. Here W is the trust in
+    the prior, which `pull` sets along with X. Without a pull, this is plain TNN completion. TNN is
+    taken about the observed mean, so that the zero of the data's units does not matter.
 
-    Tensors are float32, (bands, height, width). `start` is the first estimate; it holds O.
+    Tensors are float32, (bands, height, width).
     """
 
-    def __init__(self, start: Tensor, observed: Tensor, settings: Solver) -> None:
-        self.settings, self.observed, self.b3 = settings, observed, settings.b3
-        self.O = start * observed
-        self.W = observed.to(start.dtype)
+    def __init__(self, observation: Observation, start: Tensor, settings: Solver) -> None:
+        super().__init__(observation, settings.iterations, settings.tolerance)
+        self.settings, self.b3 = settings, settings.b3
+        self.transform = new_transform(settings.transform)
         self.X = self.Y = self.Z = start
-        self.L1, self.L2, self.L3 = (torch.zeros_like(start) for _ in range(3))
-        self.history: list[Residuals] = []
-        values = start[observed]
-        self.mean = float(values.mean())
-        self.spread = float((values - self.mean).norm()) or 1.0
+        self.B = observation.values
+        self.W, self.L3 = torch.zeros_like(start), torch.zeros_like(start)
+        self.L1, self.L2 = torch.zeros_like(self.B), torch.zeros_like(self.B)
 
     @property
     def estimate(self) -> Tensor:
-        return torch.where(self.observed, self.O, self.Y)
-
-    @property
-    def converged(self) -> bool:
-        # The change alone would not do: under a small b3, the first iterates stand still.
-        return bool(self.history) and max(self.history[-1]) < self.settings.tolerance
+        return self.observation.project(self.Y)
 
     def pull(self, where: Tensor, fill: Tensor, trust: float) -> None:
-        """From now on, draw the missing entries `where` toward `fill`."""
+        """From now on, draw the entries `where` toward `fill`."""
         self.X = torch.where(where, fill, self.X)
-        self.W = self.W.masked_fill(where, trust)
+        self.W.masked_fill_(where, trust)
 
     def step(self) -> None:
         lam, b1, b2, b3 = self.settings.lam, self.settings.b1, self.settings.b2, self.b3
-        transform, P, before = TRANSFORMS[self.settings.transform], self.observed, self.Y
+        A, before = self.observation, self.Y
 
-        self.Z = self.mean + tsvt(self.Y + self.L3 / b3 - self.mean, lam / b3, transform)
-        self.Y = (self.W * (b2 * self.X + self.L2) + b3 * self.Z - self.L3) / (b2 * self.W + b3)
-        B = (b1 * self.O - self.L1 + b2 * self.Y - self.L2) / (b1 + b2)
-        self.X = torch.where(P, B, self.X)
-        self.L1 += b1 * (P * self.X - self.O)
-        self.L2 += b2 * (P * (self.X - self.Y))
+        self.Z = A.mean + tsvt(self.Y + self.L3 / b3 - A.mean, lam / b3, self.transform)
+        right = A.adjoint(b2 * self.B + self.L2) + b2 * self.W * self.X + b3 * self.Z - self.L3
+        self.Y = A.solve(right, b2, b2 * self.W + b3)
+        AY = A.degrade(self.Y)
+        self.B = (b1 * A.values - self.L1 + b2 * AY - self.L2) / (b1 + b2)
+        self.L1 += b1 * (self.B - A.values)
+        self.L2 += b2 * (self.B - AY)
         self.L3 += b3 * (self.Y - self.Z)
 
         self.b3 = max(b3, min(b3 * self.settings.growth, b1))
-        gaps = (P * self.Y - self.O, self.Y - self.Z, self.Y - before)
-        self.history.append(Residuals(*(float(gap.norm()) / self.spread for gap in gaps)))
-
-    def solve(self, until: int | None = None) -> None:
-        """Step until the residuals are small, or up to iteration number `until`."""
-        while len(self.history) < min(until or self.settings.iterations, self.settings.iterations):
-            self.step()
-            if self.converged:
-                return
+        self.record(AY.dist(A.values), self.Y.dist(self.Z), self.Y.dist(before))

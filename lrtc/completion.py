@@ -1,22 +1,28 @@
 """`lrtc.complete`."""
 
 import logging
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
-from torch import Tensor
 
-from lrtc import dap
-from lrtc.admm import Residuals
+from lrtc import auto, baselines, dap
 from lrtc.gaps import Gaps
-from lrtc.priors import GeneratorPrior, Prior
+from lrtc.iteration import Residuals
+from lrtc.limits import check_size, check_whole_size
+from lrtc.marks import missing_entries
+from lrtc.outcome import Outcome
 from lrtc.problem import Problem
-from lrtc.settings import METHODS, Method
+from lrtc.progress import showing_progress
+from lrtc.settings import METHODS, Auto, Dap, Inpaint, Method
+from lrtc.task import Task
+from lrtc.toolbox import Toolbox
+from picec.arrays import as_array
 from picec.device import pick_device
 from picec.errors import InputError
-from picec.inference import Inpainter
 from picec.kinds import like
 
 log = logging.getLogger(__name__)
@@ -27,20 +33,30 @@ class Completion:
     data: Any
     """Of the input's kind, shape and type, with the observed entries unchanged."""
     history: list[Residuals] = field(default_factory=list)
-    """One entry for each iteration."""
+    """One entry for each iteration; for `auto`, those with CubeNet."""
     filled: int = 0
     """How many entries were missing."""
     converged: bool = True
     trust: Gaps[float] | None = None
-    """The trust in the prior that `dap` ran with."""
+    """The trust in the inpainters that `dap` ran with."""
+    error: float | None = None
+    """`auto`'s estimate of the filled entries' RMS error, in the data's units."""
+    blend: dict[str, float] = field(default_factory=dict)
+    """The share of each candidate in `auto`'s result."""
 
     def summary(self) -> str:
         text = f"filled {self.filled:,} entries"
-        if self.history:
+        if self.blend:
+            text += " with " + ", ".join(
+                f"{share:.0%} {name}" for name, share in self.blend.items()
+            )
+        elif self.history:
             text += f" in {len(self.history)} iterations"
         if self.trust:
-            seen, unseen = self.trust
-            text += f", with a trust of {seen:g} on seen pixels and {unseen:g} on unseen ones"
+            levels = ", ".join(f"{level:g} {kind}" for kind, level in self.trust._asdict().items())
+            text += f"; trust {levels}"
+        if self.error is not None:
+            text += f"; estimated RMS error {self.error:.3g}"
         return text
 
 
@@ -49,46 +65,63 @@ def complete(
     missing: Any = None,
     method: str | Method = "auto",
     *,
-    weights: str | Path | None = None,
+    weights: str | Path | Sequence[str | Path] | None = None,
+    prior: Any = None,
     device: str | torch.device | None = None,
+    progress: bool = False,
 ) -> Completion:
     """Fill the missing entries of a matrix, or of a height x width x bands array or tensor.
 
-    `missing` marks them, for each entry or for all bands alike; NaN and `numpy.ma` mark them
-    too. `weights` is a PIC-EC weight file or training run, by default the shipped model.
+    Colour video has a fourth axis. `missing` marks the entries, each one or for all bands alike;
+    NaN and `numpy.ma` mark them too. Each of `weights`, a file or a training run, replaces the
+    shipped network of its kind. `prior` replaces the inpainters: it is an ONNX file, or a function
+    of an estimate in [0, 1] and its boolean gaps, both height x width x bands.
     """
     if isinstance(method, str):
         if method not in METHODS:
             raise InputError(f"the method is one of {', '.join(METHODS)}, not {method}")
         method = METHODS[method]
-    if weights is not None and not method.prior:
-        raise InputError("this method uses no generator, so it takes no weights")
-    problem, device = Problem(data, missing), pick_device(device)
-    prior = GeneratorPrior(Inpainter.load(weights, device)) if method.prior else None
-    with torch.no_grad(), torch.autocast(device.type, enabled=False):
-        result = _solve(problem.data.to(device), problem.missing.to(device), method, prior)
+    array = as_array(data)
+    check_size(array.shape)
+    if not isinstance(method, Auto):
+        check_whole_size(array.shape)
+    sources = [weights] if isinstance(weights, str | Path) else weights or []
+    toolbox = Toolbox(pick_device(device), sources, prior)
+    toolbox.check_used_by(method)
+    problem = Problem(np.ma.getdata(array), missing_entries(array, missing))
+    task, kind = problem.task(toolbox.device), toolbox.device.type
+    with torch.no_grad(), torch.autocast(kind, enabled=False), showing_progress(progress):
+        result = _solve(task, method, toolbox) if problem.span else Outcome(task.data)
     if not result.converged:
-        log.warning(
-            "the solver stopped after %d iterations without converging", len(result.history)
-        )
-    restored = like(data, problem.restore(result.data))
-    return replace(result, data=restored, filled=int(problem.holes.sum()))
+        log.warning("the solver ran out of iterations without converging")
+    return Completion(
+        like(data, problem.restore(result.estimate)),
+        result.history,
+        np.count_nonzero(problem.missing),
+        result.converged,
+        result.trust,
+        None if result.error is None else float(result.error * problem.span),
+        result.blend,
+    )
 
 
-def _solve(data: Tensor, missing: Tensor, method: Method, prior: Prior | None) -> Completion:
-    if not missing.any():
-        return Completion(data)
-    trust = None
-    if method.solver is None:
-        assert prior is not None
-        return Completion(prior(data, missing))
-    if prior is None:
-        admm = dap.begin(data, missing, method.solver)
-        admm.solve()
-    else:
-        if method.trust is None:
-            trust = dap.estimate_trust(data, missing, method.solver, prior)
-        else:
-            trust = Gaps(method.trust, method.trust)
-        admm = dap.solve(data, missing, method.solver, prior, trust)
-    return Completion(admm.estimate, admm.history, converged=admm.converged, trust=trust)
+def _solve(task: Task, method: Method, toolbox: Toolbox) -> Outcome:
+    if not task.missing.any():
+        return Outcome(task.data)
+    match method:
+        case Auto():
+            return auto.complete(task, toolbox)
+        case Inpaint():
+            return Outcome(dap.inpaint(task, toolbox))
+        case Dap(solver, level):
+            trust = (
+                dap.estimate_trust(task, solver, toolbox)
+                if level is None
+                else Gaps(level, level, level)
+            )
+            admm = dap.solve(task, solver, toolbox, trust)
+            return Outcome(admm.estimate, admm.history, admm.converged, trust)
+        case _:
+            splitting = baselines.begin(task, method, toolbox)
+            splitting.solve()
+            return Outcome(splitting.estimate, splitting.history, splitting.converged)

@@ -4,19 +4,30 @@ import math
 
 from picec.errors import InputError
 
-MAX_ENTRIES = 150_000_000
-MAX_SLICE = 4096
-"""For the bands and for a band's shorter side: each iteration decomposes matrices this wide."""
+MAX_ENTRIES = 500_000_000
+MAX_BANDS = 100_000
+MAX_WHOLE_ENTRIES = 150_000_000
+"""For methods that hold a dozen copies of the whole tensor. `auto` works in tiles."""
+MAX_WHOLE_SLICE = 4096
+"""For their bands and a band's shorter side: each iteration decomposes matrices this wide."""
 
 
 def check_size(shape: tuple[int, ...]) -> None:
-    if len(shape) not in (2, 3) or 0 in shape:
+    if len(shape) not in (2, 3, 4) or 0 in shape:
         raise InputError(
-            f"the data must be a matrix or height x width x bands, not of shape {shape}"
+            "the data must be a matrix, height x width x bands, or that with channels, "
+            f"not of shape {shape}"
         )
     if math.prod(shape) > MAX_ENTRIES:
         raise InputError(f"the shape {shape} is past the limit of {MAX_ENTRIES:,} entries")
-    if max((min(shape[:2]), *shape[2:])) > MAX_SLICE:
+    if math.prod(shape[2:]) > MAX_BANDS:
+        raise InputError(f"the shape {shape} is past the limit of {MAX_BANDS:,} bands")
+
+
+def check_whole_size(shape: tuple[int, ...]) -> None:
+    widest = max(min(shape[:2]), math.prod(shape[2:]))
+    if math.prod(shape) > MAX_WHOLE_ENTRIES or widest > MAX_WHOLE_SLICE:
         raise InputError(
-            f"the shape {shape} is past the limit of {MAX_SLICE} bands, or rows and columns"
+            f"the shape {shape} is past this method's limit of {MAX_WHOLE_ENTRIES:,} entries and "
+            f"{MAX_WHOLE_SLICE} bands, or rows and columns; auto takes more"
         )

@@ -1,33 +1,79 @@
-"""What a solver knows of its prior, and the prior that is a PIC-EC model."""
+"""What a solver knows of an inpainter, and the inpainters that are built in or plugged in."""
 
-from typing import Protocol
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from picec.inference import Inpainter
+from lrtc.networks.running import band_by_band
+from lrtc.progress import track
+from picec.arrays import as_array
+from picec.errors import InputError
+
+PICTURES_AT_ONCE = 16
 
 
 class Prior(Protocol):
-    def __call__(self, estimate: Tensor, missing: Tensor) -> Tensor:
+    def __call__(self, estimate: Tensor, missing: Tensor, channels: int = 1) -> Tensor:
         """`estimate` (bands, height, width), about [0, 1], with new values where `missing`."""
 
 
+@dataclass
+class CRUNetPrior:
+    """For scattered entries. It refines the estimate, so asking it again pays."""
+
+    network: Any
+
+    def __call__(self, estimate: Tensor, missing: Tensor, channels: int = 1) -> Tensor:
+        return band_by_band(self.network, estimate, missing)
+
+
+@dataclass
 class GeneratorPrior:
-    """Inpaints band by band. Three bands with the same holes are one colour picture."""
+    """For holes, band by band. Three channels with the same holes are one colour picture."""
 
-    def __init__(self, inpainter: Inpainter) -> None:
-        self.inpainter = inpainter
+    inpaint: Callable[[Tensor, Tensor], Tensor]
+    """Takes pictures (N, 1 or 3, H, W) in [0, 1] and their holes (N, 1, H, W)."""
 
-    def __call__(self, estimate: Tensor, missing: Tensor) -> Tensor:
-        result = estimate.clone()
-        # The generator has nothing to go on in a band that is wholly missing.
-        bands = missing.any(dim=(1, 2)) & ~missing.all(dim=(1, 2))
-        if not bands.any():
-            return result
-        if len(estimate) == 3 and torch.equal(missing.any(dim=0), missing.all(dim=0)):
-            fill = self.inpainter(estimate.clamp(0, 1), missing[0])
-        else:
-            fill = self.inpainter(estimate[bands, None].clamp(0, 1), missing[bands, None])[:, 0]
-        result[bands] = torch.where(missing[bands], fill, estimate[bands])
-        return result
+    def __call__(self, estimate: Tensor, missing: Tensor, channels: int = 1) -> Tensor:
+        depth = 3 if 3 in (channels, len(estimate)) else 1
+        holes = missing.unflatten(0, (-1, depth))
+        if not torch.equal(holes.any(dim=1), holes.all(dim=1)):
+            holes = missing[:, None]
+        result = estimate.clone().view(holes.shape)
+        # There is nothing to go on in a band that is wholly missing.
+        damaged = (holes.flatten(1).any(dim=1) & ~holes.flatten(1).all(dim=1)).nonzero()[:, 0]
+        for batch in track(damaged.split(PICTURES_AT_ONCE) if len(damaged) else [], "inpainting"):
+            fill = self.inpaint(result[batch].clamp(0, 1), holes[batch, :1])
+            result[batch] = torch.where(holes[batch], fill, result[batch])
+        return result.view_as(estimate)
+
+
+@dataclass
+class FunctionPrior:
+    """A user's function of NumPy arrays, in the public layout of height x width x bands."""
+
+    function: Callable[[np.ndarray, np.ndarray], Any]
+
+    def __call__(self, estimate: Tensor, missing: Tensor, channels: int = 1) -> Tensor:
+        picture, holes = (x.movedim(0, 2).cpu().numpy().copy() for x in (estimate, missing))
+        fill = as_array(self.function(picture, holes))
+        if fill.shape != picture.shape:
+            raise InputError(f"the prior was given the shape {picture.shape} and gave {fill.shape}")
+        result = torch.from_numpy(fill.astype(np.float32)).movedim(2, 0).to(estimate.device)
+        if not result[missing].isfinite().all():
+            raise InputError("the prior gave values that are not finite")
+        return torch.where(missing, result, estimate)
+
+
+def user_prior(prior: Any) -> Prior:
+    """From a function, or from the path of an ONNX inpainter."""
+    if callable(prior):
+        return FunctionPrior(prior)
+    from picec.onnx_inpainter import OnnxInpainter
+
+    return GeneratorPrior(OnnxInpainter(Path(prior)))

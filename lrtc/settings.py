@@ -1,8 +1,20 @@
-"""The solver's settings, and each method's preset of them."""
+"""Each method as plain typed data, and the presets that `--method` and Hydra name."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from picec.errors import InputError
+
+TRANSFORM_NAMES = ("fft", "dct", "pca")
+NORMS = ("tubal", "unfoldings", "framelet", "gradients")
+
+
+def _check(settings: "Solver | LowRank", *positive: str) -> None:
+    if settings.transform not in TRANSFORM_NAMES:
+        raise InputError(f"the transform is one of {TRANSFORM_NAMES}, not {settings.transform}")
+    for name in (*positive, "growth", "iterations"):
+        if not getattr(settings, name) > 0:
+            raise InputError(f"the solver's {name} must be positive, not {getattr(settings, name)}")
 
 
 @dataclass(frozen=True)
@@ -21,34 +33,74 @@ class Solver:
     """The bound on the residuals, relative to the spread of the observed entries."""
 
     def __post_init__(self) -> None:
-        for name in ("lam", "b1", "b2", "b3", "growth", "iterations"):
-            if not getattr(self, name) > 0:
-                raise InputError(f"the solver's {name} must be positive, not {getattr(self, name)}")
+        _check(self, "lam", "b1", "b2", "b3")
 
 
 @dataclass(frozen=True)
-class Method:
-    """A low-rank solver, a prior, or both."""
+class Dap:
+    """DAP-LRTC: low rank, coupled to inpainters."""
 
-    solver: Solver | None
-    prior: bool
+    solver: Solver = Solver()
     trust: float | None = None
     """W on missing entries, from 0 to 1. None estimates it from entries that are held out."""
+    networks: ClassVar = ("picec", "crunet")
 
     def __post_init__(self) -> None:
-        if self.solver is None and not self.prior:
-            raise InputError("a method needs a solver or a prior")
-        if self.trust is not None and not (self.solver and self.prior):
-            raise InputError(
-                "only a method with both a solver and a prior, such as dap, has a trust"
-            )
         if self.trust is not None and not 0 <= self.trust <= 1:
             raise InputError(f"the trust must be from 0 to 1, not {self.trust}")
 
 
-METHODS = {
-    "dap": Method(Solver(), prior=True),
-    "tnn": Method(Solver("fft", b1=1e5, b2=1e4, growth=1.1, tolerance=1e-5), prior=False),
-    "inpaint": Method(None, prior=True),
+@dataclass(frozen=True)
+class LowRank:
+    """A compared method: the penalties and the schedule of `lrtc.splitting.Splitting`."""
+
+    norm: str = "tubal"
+    transform: str = "fft"
+    sigma: float = 0.0
+    """Above zero, the denoiser is a second penalty, at this noise level."""
+    mu: float = 0.1
+    """Its first value. Each iteration may multiply or divide it by `growth`."""
+    growth: float = 1.15
+    relaxation: float = 1.3
+    iterations: int = 300
+    tolerance: float = 2e-3
+
+    def __post_init__(self) -> None:
+        _check(self, "mu", "relaxation")
+        if self.norm not in NORMS:
+            raise InputError(f"the norm is one of {NORMS}, not {self.norm}")
+
+    @property
+    def networks(self) -> tuple[str, ...]:
+        return ("denoiser",) if self.sigma else ()
+
+
+@dataclass(frozen=True)
+class Inpaint:
+    """The inpainters alone, band by band."""
+
+    networks: ClassVar = ("picec", "crunet")
+
+
+@dataclass(frozen=True)
+class Auto:
+    """Whatever restores held-out entries best."""
+
+    networks: ClassVar = ("cubenet", "denoiser", "picec")
+
+
+Method = Auto | Dap | Inpaint | LowRank
+
+METHODS: dict[str, Method] = {
+    "auto": Auto(),
+    "dap": Dap(),
+    "inpaint": Inpaint(),
+    "halrtc": LowRank("unfoldings"),
+    "tnn": LowRank(),
+    "dctnn": LowRank(transform="dct"),
+    "ftnn": LowRank("framelet"),
+    "tctv": LowRank("gradients", "dct"),
+    "dp3lrtc": LowRank(
+        sigma=0.1, mu=1.0, growth=1.0, relaxation=1.0, iterations=200, tolerance=1e-3
+    ),
 }
-METHODS["auto"] = METHODS["dap"]

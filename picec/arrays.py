@@ -59,6 +59,8 @@ def cast(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
 
 def to_bytes(pixels: np.ndarray) -> np.ndarray:
     """uint8, from floats in [0, 1] or from the whole range of an integer type."""
+    if pixels.dtype == np.uint8:
+        return pixels
     return cast(to_unit(pixels) * 255, np.dtype(np.uint8))
 
 

@@ -26,6 +26,11 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+def write_text(path: Path, text: str) -> None:
+    with atomic_write(path) as file:
+        file.write(text.encode(errors="backslashreplace"))
+
+
 def check_output(path: Path, *inputs: Path, overwrite: bool) -> None:
     """Refuse an output that is one of the `inputs`, or that exists unless `overwrite` is set."""
     if not path.exists():

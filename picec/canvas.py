@@ -1,49 +1,64 @@
 """Between a user's pixels, of any type and number of channels, and the networks' float RGB."""
 
 from collections.abc import Sequence
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from picec.arrays import cast, size_text
 from picec.errors import InputError
-from picec.regions import surroundings
+from picec.regions import WHOLE, Region, regions
 from picec.runner import Damaged
+from picec.steering import drawing, strokes
 
 
 class Canvas:
     """`pixels` (H, W, 1 to 4) with a boolean `hole`. NaN and masked values are missing too.
 
-    Alpha or black ink is filled as a grey picture of its own. Only the surroundings of the hole
-    are converted, unless `whole` is set.
+    Alpha or black ink is filled as a grey picture of its own. Only the surroundings of the holes
+    are converted, unless `whole` is set. `edges` and `colors` are the user's drawings.
     """
 
-    def __init__(self, pixels: np.ndarray, hole: np.ndarray | None, whole: bool = False) -> None:
+    def __init__(
+        self,
+        pixels: np.ndarray,
+        hole: np.ndarray | None,
+        whole: bool = False,
+        edges: Any = None,
+        colors: Any = None,
+    ) -> None:
         self.pixels = np.ma.getdata(pixels)
         self.hole = _all_missing(pixels, hole)
-        self.window = np.s_[:, :]
+        drawings = [drawing(edges, "edges", pixels.shape), drawing(colors, "colours", pixels.shape)]
+        depth = 3 if pixels.shape[-1] >= 3 else 1
+        self.regions = [Region(WHOLE, self.hole)] if whole else regions(self.hole)
         self.parts: list[_Part] = []
-        if whole or self.hole.any():
-            if not whole:
-                self.window = surroundings(self.hole)
-            crop, hole = self.pixels[self.window], self.hole[self.window].copy()
-            colors = 3 if crop.shape[-1] >= 3 else 1
-            self.parts = [_Part(crop[..., :colors], hole)]
-            if crop.shape[-1] > colors:
-                self.parts.append(_Part(crop[..., colors:], hole))
+        for region in self.regions:
+            crop, hole = self.pixels[region.window], self.hole[region.window].copy()
+            drawn = strokes(crop, hole, *(x if x is None else x[region.window] for x in drawings))
+            self.parts.append(_Part(crop[..., :depth], hole, drawn))
+            if crop.shape[-1] > depth:
+                self.parts.append(_Part(crop[..., depth:], hole))
 
     def restore(self, fills: Sequence[np.ndarray | None]) -> np.ndarray:
         """A copy of the pixels with the hole taken from `fills`, one for each of the parts."""
-        result = self.pixels.copy()
-        if self.parts:
-            values = [part.values(fill) for part, fill in zip(self.parts, fills, strict=True)]
-            result[self.window][self.hole[self.window]] = cast(np.hstack(values), result.dtype)
+        result, pairs = self.pixels.copy(), zip(self.parts, fills, strict=True)
+        for window, own in self.regions:
+            values = [
+                part.values(fill, own)
+                for part, fill in islice(pairs, len(self.parts) // len(self.regions))
+            ]
+            result[window][own] = cast(np.hstack(values), result.dtype)
         return result
 
 
 class _Part:
     """One or three channels, scaled to [0, 1] by their known values alone."""
 
-    def __init__(self, channels: np.ndarray, hole: np.ndarray) -> None:
+    def __init__(
+        self, channels: np.ndarray, hole: np.ndarray, drawn: np.ndarray | None = None
+    ) -> None:
         planes = [plane[~hole] for plane in np.moveaxis(channels, -1, 0)]
         self.low, self.high = (
             np.array([end(p) for p in planes], float) for end in (np.min, np.max)
@@ -53,16 +68,22 @@ class _Part:
         self.constant = bool((self.low == self.high).all())
         self.grey = all(np.array_equal(planes[0], plane) for plane in planes[1:])
         self.black, self.span = _scale(channels.dtype, self.low.min(), self.high.max())
+        if drawn is not None and drawn[..., 5].any():  # the user's colours need not be the photo's
+            self.low, self.high = (
+                np.minimum(self.low, self.black),
+                np.maximum(self.high, self.black + self.span),
+            )
+            self.constant = False
 
         known = np.where(hole[..., None], planes[0][0], channels)
         unit = np.subtract(known, self.black, dtype=np.result_type(known.dtype, np.float32))
         unit /= self.span
         rgb = np.broadcast_to(unit, (*hole.shape, 3))
-        self.damaged = Damaged(np.require(rgb, np.float32, ["C", "W"]), hole)
+        self.damaged = Damaged(np.require(rgb, np.float32, ["C", "W"]), hole, drawn)
 
-    def values(self, fill: np.ndarray | None) -> np.ndarray:
-        """The hole's values in the user's units. None stands for a constant part."""
-        unit = (self.damaged.image if fill is None else fill)[self.damaged.hole][:, :3]
+    def values(self, fill: np.ndarray | None, where: np.ndarray) -> np.ndarray:
+        """The values at `where` in the user's units. None stands for a constant part."""
+        unit = (self.damaged.image if fill is None else fill)[where][:, :3]
         if self.grey:
             unit = unit.mean(axis=-1, keepdims=True)
         return np.clip(unit.astype(float) * self.span + self.black, self.low, self.high)

@@ -2,9 +2,6 @@
 
 import cv2
 import numpy as np
-import torch
-
-from picec.fill import smooth_fill
 
 FIRST_MEDIAN = 21
 SECOND_MEDIAN = 3
@@ -12,12 +9,8 @@ PALETTE_SIZE = 3
 PALETTE_SAMPLES = 1024
 
 
-def flatten(image: np.ndarray, hole: np.ndarray) -> np.ndarray:
-    """The first median of an RGB uint8 `image`, which sees a smooth fill in place of the `hole`."""
-    if hole.any():
-        planes = torch.from_numpy(image.astype(np.float32))[None].permute(0, 3, 1, 2)
-        filled = smooth_fill(planes, torch.tensor(hole)[None, None])
-        image = filled[0].permute(1, 2, 0).round().byte().numpy()
+def flatten(image: np.ndarray) -> np.ndarray:
+    """The first median of an RGB uint8 `image`, which must have a smooth fill in any hole."""
     return cv2.medianBlur(image, FIRST_MEDIAN)
 
 

@@ -34,5 +34,8 @@ def one_line_errors(*also: type[Exception]) -> Iterator[None]:
     except expected as error:
         print(f"error: {describe(error)}", file=sys.stderr)
         raise SystemExit(1) from None
+    except MemoryError:
+        print("error: there is not enough memory for this input", file=sys.stderr)
+        raise SystemExit(1) from None
     except KeyboardInterrupt:
         raise SystemExit(130) from None

@@ -1,5 +1,6 @@
 """A smooth fill of holes: the start for the light generators, the colour map and the solvers."""
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
@@ -15,7 +16,16 @@ def smooth_fill(image: Tensor, hole: Tensor) -> Tensor:
     return _push_pull(torch.where(hole, 0, image), weight)
 
 
+def smooth_picture(picture: np.ndarray, hole: np.ndarray) -> np.ndarray:
+    """The same for float32 (H, W, C) and a hole (H, W)."""
+    if not hole.any():
+        return picture
+    planes = torch.from_numpy(picture)[None].permute(0, 3, 1, 2)
+    return smooth_fill(planes, torch.tensor(hole)[None, None])[0].permute(1, 2, 0).numpy()
+
+
 def _push_pull(weighted: Tensor, weight: Tensor) -> Tensor:
+    """The same for values that are known in part: `weighted` is them times `weight`, 0 to 1."""
     height, width = weighted.shape[-2:]
     if height == width == 1:
         return weighted / weight.clamp_min(1e-12)

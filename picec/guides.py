@@ -9,6 +9,7 @@ from torch import Tensor
 
 from picec.colors import color_map, fit_palette, flatten
 from picec.edges import edge_map
+from picec.fill import smooth_picture
 
 
 class Layers(NamedTuple):
@@ -28,11 +29,12 @@ class Example(NamedTuple):
 
 
 def known_layers(image: np.ndarray, hole: np.ndarray) -> Layers:
-    """The generators' inputs for a float32 RGB `image` (H, W, 3): zero in the boolean `hole`.
+    """The generators' inputs for a float32 RGB `image` (H, W, 3) with a boolean `hole`.
 
-    Nothing under the hole is read, so training and use see the same thing.
+    In the hole there are no edges, and the image and the colours have a smooth fill. Nothing under
+    it is read, so training and use see the same thing.
     """
-    return _hide(_layers(image, hole)[0], hole)
+    return _known(image, hole)[0]
 
 
 def example(image: np.ndarray, hole: np.ndarray, *, leaking: bool = False) -> Example:
@@ -42,30 +44,34 @@ def example(image: np.ndarray, hole: np.ndarray, *, leaking: bool = False) -> Ex
     carry traces of what the hole hides.
     """
     if leaking:
-        intact, _ = _layers(image, np.zeros_like(hole))
-        known = _hide(intact, hole)
+        edges, colors, _ = _maps(image, np.zeros_like(hole))
+        known = _layers(smooth_picture(image, hole), edges & ~hole, smooth_picture(colors, hole))
     else:
-        seen, palette = _layers(image, hole)
+        known, palette = _known(image, hole)
         # One palette for input and target, or the composite of equation 15 has a seam.
-        intact, _ = _layers(image, np.zeros_like(hole), palette)
-        known = _hide(seen, hole)
+        edges, colors, _ = _maps(image, np.zeros_like(hole), palette)
+    intact = _layers(image, edges, colors)
     mask = torch.tensor(hole)[None]
     truth = Layers(*(torch.where(mask, a, b) for a, b in zip(intact, known, strict=True)))
     return Example(known, truth, mask)
 
 
-def _layers(
+def _known(image: np.ndarray, hole: np.ndarray) -> tuple[Layers, np.ndarray]:
+    image = smooth_picture(image, hole)
+    edges, colors, palette = _maps(image, hole)
+    return _layers(image, edges, smooth_picture(colors, hole)), palette
+
+
+def _maps(
     image: np.ndarray, hole: np.ndarray, palette: np.ndarray | None = None
-) -> tuple[Layers, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     edges = edge_map(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), hole)
-    flat = flatten(cv2.convertScaleAbs(image, alpha=255), hole)
+    flat = flatten(cv2.convertScaleAbs(image, alpha=255))
     if palette is None:
         palette = fit_palette(flat, hole)
-    colors = color_map(flat, palette) / np.float32(255)
+    return edges, color_map(flat, palette) / np.float32(255), palette
+
+
+def _layers(image: np.ndarray, edges: np.ndarray, colors: np.ndarray) -> Layers:
     planes = (image, edges[..., None].astype(np.float32), colors)
-    return Layers(*(torch.from_numpy(plane).permute(2, 0, 1) for plane in planes)), palette
-
-
-def _hide(layers: Layers, hole: np.ndarray) -> Layers:
-    mask = torch.tensor(hole)
-    return Layers(*(layer.masked_fill(mask, 0) for layer in layers))
+    return Layers(*(torch.from_numpy(plane).permute(2, 0, 1) for plane in planes))

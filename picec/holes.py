@@ -3,6 +3,7 @@
 from functools import reduce
 from typing import Any
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -26,6 +27,14 @@ def as_hole(mask: Any) -> np.ndarray:
         return np.ones(values.shape, bool)
     low, high = float(values.min()), float(values.max())
     return np.ma.filled(values != 0 if low == high else values >= (low + high) / 2, True)
+
+
+def dilated(hole: np.ndarray, pixels: int) -> np.ndarray:
+    """With all that lies within `pixels` of it, diagonal neighbours included."""
+    if not pixels or not hole.any():
+        return hole
+    away = cv2.distanceTransform((~hole).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    return away < pixels + 0.5
 
 
 def _painted(image: Image.Image) -> np.ndarray:

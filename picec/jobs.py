@@ -1,72 +1,81 @@
-"""`picec inpaint` on files: pairing photos with masks, and repairing them in batches."""
+"""Which files `picec inpaint` reads and writes: photos, paired by name with masks and drawings."""
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
-
-from tqdm import tqdm
+from typing import NamedTuple
 
 from picec.atomic import check_output
-from picec.errors import InputError, about, describe
-from picec.files.reading import Picture, find_images, read_mask, read_picture
-from picec.files.writing import image_format, write_picture
-
-if TYPE_CHECKING:
-    from picec.canvas import Canvas
-    from picec.inference import Inpainter
+from picec.errors import InputError
+from picec.files.reading import find_images
+from picec.files.writing import image_format
 
 log = logging.getLogger(__name__)
 
-GROUP_PIXELS = 2**21
-"""Photos are read until they add up to this, and then repaired together."""
+MAPS = ("edges", "colors")
 
 
 class Job(NamedTuple):
     image: Path
-    masks: Sequence[Path]
-    """Those that match the image's name; anything but one is that job's error."""
+    matches: dict[str, list[Path]]
+    """For the mask and each drawing that was asked for, the files that have the image's name."""
     output: Path
+    maps: dict[str, Path]
+    """Where to save the predicted maps, if that was asked for."""
+
+    def check_outputs(self, overwrite: bool) -> None:
+        inputs = [self.image, *(path for paths in self.matches.values() for path in paths)]
+        for path in (self.output, *self.maps.values()):
+            check_output(path, *inputs, overwrite=overwrite)
 
 
-class _Loaded(NamedTuple):
-    job: Job
-    picture: Picture
-    canvas: "Canvas"
+def _matcher(source: Path, kind: str) -> Callable[[Path], list[Path]]:
+    """From a photo's relative name to its files in `source`: a folder, or one file for all."""
+    if not source.is_dir():
+        return lambda _: [source]
+    files = defaultdict(list)
+    for path in find_images(source):
+        files[path.relative_to(source).with_suffix("").as_posix().casefold()].append(path)
+
+    def matches(name: Path) -> list[Path]:
+        stems = (name.as_posix().casefold(), name.with_suffix("").as_posix().casefold())
+        keys = [f"{stem}{end}" for end in (f".{kind}", "", f"_{kind}") for stem in stems]
+        found = next(filter(None, map(files.get, keys)), [])
+        # Of names that differ only in case, the exact one.
+        return [path for path in found if path.name.startswith(name.stem)] or found
+
+    return matches
 
 
-def plan(image: Path, mask: Path, output: Path, overwrite: bool) -> list[Job]:
-    """What is to be done. In a folder, photos whose result exists are left out."""
-    for path in (image, mask):
+def plan(
+    image: Path, sources: dict[str, Path], output: Path, overwrite: bool, save_maps: bool = False
+) -> list[Job]:
+    """`sources` has the "mask" and any drawings. In a folder, finished photos are left out."""
+    for path in (image, *sources.values()):
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
-    masks = defaultdict(list)
-    for path in find_images(mask) if mask.is_dir() else []:
-        masks[path.relative_to(mask).with_suffix("")].append(path)
+    matchers = {kind: _matcher(source, kind) for kind, source in sources.items()}
 
     def job(photo: Path, name: Path, target: Path) -> Job:
-        if not mask.is_dir():
-            return Job(photo, [mask], target)
-        return Job(photo, masks.get(name) or masks[name.with_suffix("")], target)
+        maps = {kind: target.with_name(f"{target.name}.{kind}.png") for kind in MAPS if save_maps}
+        return Job(photo, {kind: matcher(name) for kind, matcher in matchers.items()}, target, maps)
 
     if not image.is_dir():
         single = job(image, Path(image.name), output / image.name if output.is_dir() else output)
         image_format(single.output)
-        check_output(single.output, image, *single.masks, overwrite=overwrite)
+        single.check_outputs(overwrite)
         return [single]
 
     if output.is_file():
         raise InputError(f"{output} is a file, and a folder of photos needs a folder to write to")
-    for source in (image, mask):
+    for source in (image, *sources.values()):
         if source.is_dir() and source.resolve().is_relative_to(output.resolve()):
             raise InputError(f"{output} holds the input {source}; choose another output folder")
-    if mask.resolve() == image.resolve():
-        raise InputError(f"{mask} is given for both the photos and the masks")
-    inside = [
-        path.resolve() for path in (mask, output) if path.resolve().is_relative_to(image.resolve())
-    ]
+    others = [path.resolve() for path in (*sources.values(), output)]
+    if image.resolve() in others:
+        raise InputError(f"{image} is given for both the photos and the masks")
+    inside = [path for path in others if path.is_relative_to(image.resolve())]
     photos = [p for p in find_images(image) if not any(map(p.resolve().is_relative_to, inside))]
     if not photos:
         raise InputError(f"{image} holds no images but masks and results")
@@ -75,40 +84,3 @@ def plan(image: Path, mask: Path, output: Path, overwrite: bool) -> list[Job]:
     if skipped := len(jobs) - len(pending):
         log.warning("%d result(s) exist already and are kept; --overwrite redoes them", skipped)
     return pending
-
-
-def repair(jobs: Sequence[Job], inpainter: "Inpainter", invert_mask: bool) -> int:
-    """Do all `jobs` that can be done, report the others, and return how many failed."""
-    done = 0
-    for group in _read_groups(jobs, invert_mask):
-        repaired = inpainter.fill([loaded.canvas for loaded in group])
-        for (job, picture, _), pixels in zip(group, repaired, strict=True):
-            picture.pixels = pixels
-            try:
-                check_output(job.output, job.image, *job.masks, overwrite=True)
-                write_picture(picture, job.output)
-                done += 1
-            except (InputError, OSError) as error:
-                log.error("error: %s", describe(error))
-    return len(jobs) - done
-
-
-def _read_groups(jobs: Sequence[Job], invert_mask: bool) -> Iterator[list[_Loaded]]:
-    from picec.canvas import Canvas
-
-    last_mask = lru_cache(maxsize=1)(read_mask)
-    group, pixels = [], 0
-    for job in tqdm(jobs, unit="photo", disable=len(jobs) == 1 or None):
-        try:
-            if len(job.masks) != 1:
-                raise InputError(f"{job.image}: {len(job.masks) or 'no'} masks have its name")
-            picture, hole = read_picture(job.image), last_mask(job.masks[0]) != invert_mask
-            with about(f"{job.image} with {job.masks[0]}"):
-                group.append(_Loaded(job, picture, Canvas(picture.pixels, hole)))
-            pixels += hole.size
-        except (InputError, OSError) as error:
-            log.error("error: %s", describe(error))
-        if pixels >= GROUP_PIXELS:
-            yield group
-            group, pixels = [], 0
-    yield group

@@ -28,6 +28,19 @@ def feature_distance(fake: Sequence[Tensor], real: Sequence[Tensor]) -> Tensor:
     return torch.stack([(a - b.detach()).abs().mean(dtype=torch.float32) for a, b in pairs]).sum()
 
 
+def direction_distance(fake: Sequence[Tensor], real: Sequence[Tensor]) -> Tensor:
+    """The sum over layers of one less the mean cosine between the pixels' feature vectors."""
+
+    def dot(a: Tensor, b: Tensor) -> Tensor:
+        with torch.autocast(a.device.type, enabled=False):
+            return (a * b).sum(dim=1, dtype=torch.float32) + 1e-4
+
+    pairs = zip(fake, (b.detach() for b in real), strict=True)
+    return torch.stack(
+        [1 - (dot(a, b) * (dot(a, a) * dot(b, b)).rsqrt()).mean() for a, b in pairs]
+    ).sum()
+
+
 def generator_adversarial(fake_scores: Tensor) -> Tensor:
     """Equations 12, 20 and 27."""
     return (fake_scores - 1).square().mean() / 2

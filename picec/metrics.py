@@ -7,6 +7,7 @@ from torchmetrics.functional import mean_absolute_error
 from torchmetrics.functional.classification import binary_precision, binary_recall
 from torchmetrics.functional.image import (
     peak_signal_noise_ratio,
+    spectral_angle_mapper,
     structural_similarity_index_measure,
 )
 
@@ -24,14 +25,21 @@ def l1(result: Tensor, truth: Tensor, hole: Tensor | None = None) -> Tensor:
     return torch.stack([mean_absolute_error(a, b) for a, b in _per_image(result, truth, hole)])
 
 
-def ssim(result: Tensor, truth: Tensor) -> Tensor:
+def ssim(result: Tensor, truth: Tensor, hole: Tensor | None = None) -> Tensor:
     """With the 11 px Gaussian window, and without the padded border that torchmetrics counts."""
     with torch.autocast(result.device.type, enabled=False):
         _, similarity = structural_similarity_index_measure(
             result.float(), truth.float(), data_range=1.0, return_full_image=True
         )
-    border = SSIM_WINDOW // 2
-    return similarity[..., border:-border, border:-border].mean(dim=(1, 2, 3))
+    inner = (..., *[slice(SSIM_WINDOW // 2, -(SSIM_WINDOW // 2))] * 2)
+    pairs = _per_image(similarity[inner], truth[inner], None if hole is None else hole[inner])
+    return torch.stack([values.mean() for values, _ in pairs])
+
+
+def sam(result: Tensor, truth: Tensor) -> Tensor:
+    """The mean angle in degrees between the pixels' spectra. One that is zero has none."""
+    angles = spectral_angle_mapper(result.double(), truth.double(), reduction="none")
+    return angles.nanmean(dim=(1, 2)).rad2deg().float()
 
 
 def edge_scores(

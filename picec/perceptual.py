@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from picec.errors import InputError
-from picec.losses import feature_distance
+from picec.losses import direction_distance, feature_distance
 from picec.weights import read_tensors
 
 UNTRAINED = "untrained"
@@ -24,13 +24,15 @@ class Perceptual(nn.Module):
 
     `backbone` is a VGG without batch normalisation: a repository on huggingface.co, a local
     safetensors file with torchvision's `features.N` keys, or "untrained" for a tiny random one.
+    `normalized` compares the directions of the features, not their values, as LPIPS does.
     """
 
     mean: Tensor
     std: Tensor
 
-    def __init__(self, backbone: str, layers: Sequence[str]) -> None:
+    def __init__(self, backbone: str, layers: Sequence[str], normalized: bool = False) -> None:
         super().__init__()
+        self.normalized = normalized
         convolutions = _name_convolutions(_load(backbone))
         if not layers or not set(layers) <= set(convolutions):
             raise InputError(
@@ -61,7 +63,8 @@ class Perceptual(nn.Module):
         return features
 
     def forward(self, image: Tensor, truth: Tensor) -> Tensor:
-        return feature_distance(self.features(image), self.features(truth))
+        distance = direction_distance if self.normalized else feature_distance
+        return distance(self.features(image), self.features(truth))
 
 
 def _load(backbone: str) -> dict[str, Tensor]:
@@ -73,15 +76,20 @@ def _load(backbone: str) -> dict[str, Tensor]:
             state[f"features.{3 * block}.weight"] = kernel * (2 / (9 * inputs)) ** 0.5
             state[f"features.{3 * block}.bias"] = torch.zeros(outputs)
         return state
+    return backbone_tensors(backbone, prefix="features.")
+
+
+def backbone_tensors(backbone: str, prefix: str = "") -> dict[str, Tensor]:
+    """From a local safetensors file, or from a repository on huggingface.co."""
     if not backbone.endswith(".safetensors"):
         try:
             backbone = hf_hub_download(backbone, "model.safetensors")
         except (OSError, ValueError) as error:
             raise InputError(
                 f"cannot download the backbone {backbone} ({type(error).__name__}); "
-                "set perceptual.backbone to a local .safetensors file"
+                "name a local .safetensors file in its place"
             ) from error
-    return read_tensors(Path(backbone), prefix="features.")[0]
+    return read_tensors(Path(backbone).expanduser(), prefix)[0]
 
 
 def _name_convolutions(state: Mapping[str, Tensor]) -> dict[str, tuple[Tensor, Tensor]]:

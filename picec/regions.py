@@ -1,93 +1,69 @@
-"""Pictures and holes that are too large for one pass of the networks."""
+"""Which parts of a large picture its holes need, so that cost follows the holes."""
 
-from itertools import product
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from picec.edges import pieces_holding
-from picec.runner import Damaged, Runner
-
-TILE = 512
-CONTEXT = 128
-"""How far around a hole the networks look."""
-DEEPEST = 40
-"""A hole with pixels further than this from known ones is filled at half the size first."""
-RIM = 12
-"""How much of such a hole's rim is then redone at full size."""
-
 Window = tuple[slice, slice]
 
-
-def fits_one_pass(hole: np.ndarray) -> bool:
-    return hole.size <= (TILE + CONTEXT) ** 2 and _depth(hole).max() <= DEEPEST
-
-
-def surroundings(hole: np.ndarray) -> Window:
-    """The part of a picture that can affect the fill of its `hole`, which must not be empty."""
-    if hole.size <= (3 * CONTEXT) ** 2:  # small pictures stay whole, and so can share a batch
-        return np.s_[:, :]
-    box = _bounds(hole)
-    return _grown(box, max(CONTEXT, min(part.stop - part.start for part in box)))
+WHOLE: Window = np.s_[:, :]
+SMALL = 384**2
+"""Pictures of up to this many pixels stay whole, and so can share a batch."""
+CELL = 32
+LEAST_CONTEXT = 64
 
 
-def fill_large(run: Runner, picture: Damaged, with_maps: bool) -> np.ndarray:
-    """(H, W, 3), or (H, W, 7) `with_maps`, in memory and time that are linear in the area."""
-    hole = picture.hole.copy()
-    layers = np.zeros((*hole.shape, 7 if with_maps else 3), np.float32)
-    image = layers[..., :3]
-    np.copyto(image, picture.image, where=~hole[..., None])
-
-    core = _cores(hole)
-    if core.any():
-        coarse = fill_large(run, _halved(image, hole), with_maps)
-        layers[core] = cv2.resize(coarse, hole.shape[::-1], interpolation=cv2.INTER_LINEAR)[core]
-        hole[core] = False
-
-    for top, left in product(range(0, hole.shape[0], TILE), range(0, hole.shape[1], TILE)):
-        tile = np.s_[top : top + TILE, left : left + TILE]
-        if not with_maps:
-            if not hole[tile].any():
-                continue
-            tile = _shifted(_bounds(hole[tile]), top, left)
-        window = _grown(tile, CONTEXT)
-        [result] = run([Damaged(image[window].copy(), hole[window])])
-        result = result[_shifted(tile, -window[0].start, -window[1].start)]
-        np.copyto(layers[tile], result[..., : layers.shape[-1]], where=~core[tile][..., None])
-        # Later tiles take this one as known, and so continue it without a seam.
-        hole[tile] = False
-    return layers
+class Region(NamedTuple):
+    window: Window
+    own: np.ndarray
+    """Boolean, within the window: the hole pixels that this region fills. It may see others'."""
 
 
-def _cores(hole: np.ndarray) -> np.ndarray:
-    """All but the rim of each deep hole."""
-    depth = _depth(hole)
-    deepest = np.flatnonzero(depth > DEEPEST)
-    return pieces_holding(depth > RIM, deepest) if deepest.size else np.zeros_like(hole)
+def regions(hole: np.ndarray) -> list[Region]:
+    """Holes that are near each other, each group with its surroundings."""
+    if hole.size <= SMALL:
+        return [Region(WHOLE, hole)] if hole.any() else []
+    cells = hole
+    for axis in (0, 1):
+        cells = np.logical_or.reduceat(cells, np.arange(0, hole.shape[axis], CELL), axis)
+    near = cv2.dilate(cells.view(np.uint8), np.ones((3, 3), np.uint8))
+    _, groups, boxes, _ = cv2.connectedComponentsWithStats(near)
+    if boxes[1:, 2:4].prod(axis=1).sum() > cells.size:  # their boxes overlap too much to gain
+        return [Region(WHOLE, hole)]
+    found = []
+    for group, (left, top, width, height, _) in enumerate(boxes[1:].tolist(), 1):
+        outer = np.s_[CELL * top : CELL * (top + height), CELL * left : CELL * (left + width)]
+        box = shifted(bounds(_own(hole, groups, group, outer)), CELL * top, CELL * left)
+        window = grown(box, max(LEAST_CONTEXT, min(part.stop - part.start for part in box)))
+        found.append(Region(window, _own(hole, groups, group, window)))
+    return found
 
 
-def _halved(image: np.ndarray, hole: np.ndarray) -> Damaged:
-    """Averages of known pixels alone, given an `image` that is zero in the `hole`."""
-    half = ((hole.shape[1] + 1) // 2, (hole.shape[0] + 1) // 2)
-    weight = cv2.resize((~hole).astype(np.float32), half, interpolation=cv2.INTER_AREA)
-    small = cv2.resize(image, half, interpolation=cv2.INTER_AREA) / weight.clip(min=1e-6)[..., None]
-    return Damaged(small.clip(0, 1), weight < 0.01)
+def _own(hole: np.ndarray, groups: np.ndarray, group: int, window: Window) -> np.ndarray:
+    rows, columns = (
+        np.arange(*part.indices(side)) // CELL
+        for part, side in zip(window, hole.shape, strict=True)
+    )
+    cells = groups[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] == group
+    return hole[window] & cells.take(rows - rows[0], 0).take(columns - columns[0], 1)
 
 
-def _depth(hole: np.ndarray) -> np.ndarray:
+def depth_of(hole: np.ndarray) -> np.ndarray:
+    """Each pixel's distance from the nearest known one."""
     return cv2.distanceTransform(hole.astype(np.uint8), cv2.DIST_L2, 3)
 
 
-def _bounds(hole: np.ndarray) -> Window:
+def bounds(hole: np.ndarray) -> Window:
     left, top, width, height = cv2.boundingRect(hole.astype(np.uint8))
     return np.s_[top : top + height, left : left + width]
 
 
-def _grown(window: Window, margin: int) -> Window:
+def grown(window: Window, margin: int) -> Window:
     rows, columns = (slice(max(part.start - margin, 0), part.stop + margin) for part in window)
     return rows, columns
 
 
-def _shifted(window: Window, down: int, right: int) -> Window:
+def shifted(window: Window, down: int, right: int) -> Window:
     rows, columns = window
     return np.s_[rows.start + down : rows.stop + down, columns.start + right : columns.stop + right]

@@ -23,6 +23,28 @@ class Damaged(NamedTuple):
     """float32 RGB in [0, 1], (H, W, 3)."""
     hole: np.ndarray
     """Boolean, (H, W)."""
+    strokes: np.ndarray | None = None
+    """The user's, as in `picec.steering`."""
+
+
+def fold(model: PicEC) -> None:
+    """Spectral norm into the weights."""
+    for module in list(model.modules()):
+        if parametrize.is_parametrized(module, "weight"):
+            parametrize.remove_parametrizations(module, "weight")
+
+
+def _padded(planes: Sequence[Tensor], device: torch.device) -> Tensor:
+    batch = torch.stack(list(planes)).to(device, torch.float32)
+    height, width = batch.shape[2:]
+    return F.pad(batch, (0, -width % SIDE_MULTIPLE, 0, -height % SIDE_MULTIPLE), mode="replicate")
+
+
+def network_inputs(pictures: Sequence[Damaged], device: torch.device) -> tuple[Layers, Tensor]:
+    """The known layers and the holes of pictures of one size, as a padded batch."""
+    layers = [known_layers(picture.image, picture.hole) for picture in pictures]
+    known = Layers(*(_padded(planes, device) for planes in zip(*layers, strict=True)))
+    return known, _padded([torch.tensor(picture.hole)[None] for picture in pictures], device).bool()
 
 
 class Runner:
@@ -31,9 +53,7 @@ class Runner:
     def __init__(self, model: PicEC, device: torch.device, fast: bool = True) -> None:
         self.model, self.device = model.eval().requires_grad_(False).to(device), device
         if fast:
-            for module in list(model.modules()):
-                if parametrize.is_parametrized(module, "weight"):
-                    parametrize.remove_parametrizations(module, "weight")
+            fold(model)
             model.to(dtype=fast_dtype(device), memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def __call__(self, pictures: Sequence[Damaged]) -> list[np.ndarray]:
@@ -52,16 +72,15 @@ class Runner:
     @torch.inference_mode()
     def _batch(self, pictures: Sequence[Damaged]) -> np.ndarray:
         height, width = pictures[0].hole.shape
-
-        def padded(planes: Sequence[Tensor]) -> Tensor:
-            padding = (0, -width % SIDE_MULTIPLE, 0, -height % SIDE_MULTIPLE)
-            batch = torch.stack(list(planes)).to(self.device, torch.float32)
-            return F.pad(batch, padding, mode="replicate")
-
-        layers = [known_layers(*picture) for picture in pictures]
-        known = Layers(*map(padded, zip(*layers, strict=True)))
-        hole = padded([torch.tensor(picture.hole)[None] for picture in pictures]).bool()
+        known, hole = network_inputs(pictures, self.device)
+        strokes = None
+        if any(picture.strokes is not None for picture in pictures):
+            blank = np.zeros((height, width, 6), np.uint8)
+            drawn = [blank if picture.strokes is None else picture.strokes for picture in pictures]
+            strokes = (
+                _padded([torch.tensor(layers).movedim(2, 0) for layers in drawn], self.device) / 255
+            )
         # A caller's autocast would change the precision that was chosen here.
         with torch.autocast(self.device.type, enabled=False):
-            result = torch.cat(self.model(known, hole), dim=1)
+            result = torch.cat(self.model(known, hole, strokes), dim=1)
         return result[..., :height, :width].permute(0, 2, 3, 1).cpu().numpy()

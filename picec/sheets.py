@@ -24,6 +24,19 @@ def edge_drawing(edges: np.ndarray, hole: np.ndarray) -> np.ndarray:
     return 1 - edges[..., None] * np.where(hole[..., None], (1, 0.7, 0), 1)
 
 
+def panels(
+    photo: np.ndarray, hole: np.ndarray, result: np.ndarray, edges: np.ndarray, colors: np.ndarray
+) -> dict[str, np.ndarray]:
+    """One row of the paper's Figure 4."""
+    return {
+        "damaged": with_hole(photo, hole),
+        "predicted edges": edge_drawing(edges, hole),
+        "predicted colours": colors,
+        "repaired": result,
+        "original": photo,
+    }
+
+
 def write_sheet(rows: Sequence[Mapping[str, np.ndarray]], path: Path) -> None:
     """Rows of equally sized pictures, bytes or floats in [0, 1], headed by the first row's keys."""
     height, width = next(iter(rows[0].values())).shape[:2]

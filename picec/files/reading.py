@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,11 @@ from typing import Any
 import cv2
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageFile, ImageOps, JpegImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from picec.arrays import pil_pixels, to_unit
 from picec.errors import InputError, about
+from picec.files import notes
 from picec.holes import as_hole
 
 MAX_PIXELS = 150_000_000
@@ -32,14 +33,19 @@ class Picture:
     """(H, W, C): grey, grey and alpha, RGB, RGBA or CMYK."""
     cmyk: bool = False
     metadata: dict[str, Any] = field(default_factory=dict)
-    """ICC profile, EXIF and resolution, as Pillow's options for saving."""
-    jpeg: dict[str, Any] = field(default_factory=dict)
-    """A JPEG's quantisation tables and subsampling."""
+    """ICC profile, EXIF, XMP and resolution, as Pillow's options for saving."""
+    format: str | None = None
+    """Pillow's name for that of the file. The fields below apply only when it is written again."""
+    options: dict[str, Any] = field(default_factory=dict)
+    """Such as a JPEG's quantisation tables and a PNG's text."""
     palette: np.ndarray | None = None
-    """A GIF's colour table, (N, 4)."""
+    """The colour table, (N, 4)."""
+    bilevel: bool = False
+    unkept: list[str] = field(default_factory=list)
+    """In words, what the file holds and cannot be written back."""
 
 
-def find_images(folder: Path) -> list[Path]:
+def find_images(folder: Path, empty_ok: bool = False) -> list[Path]:
     """All image files below `folder`, sorted. Hidden files and folders are passed over."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
@@ -50,24 +56,42 @@ def find_images(folder: Path) -> list[Path]:
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and path.is_file()
     )
-    if not files:
+    if not files and not empty_ok:
         raise InputError(f"{folder} holds no images")
     return files
 
 
-def read_picture(path: Path) -> Picture:
-    with _opened(path) as image:
-        pixels = _deep_color(path, image)
+def holds_frames(path: Path) -> bool:
+    """Whether the file is an animation."""
+    with suppress(UnidentifiedImageError, Image.DecompressionBombError), Image.open(path) as image:
+        return _is_animation(image)
+    return False
+
+
+def _is_animation(image: ImageFile.ImageFile) -> bool:
+    # Cameras put previews and depth maps beside the photo in these two formats.
+    return getattr(image, "n_frames", 1) > 1 and image.format not in ("MPO", "HEIF")
+
+
+def read_picture(path: Path, name: str | None = None) -> Picture:
+    """Errors call the file by `name`, if that is not its path."""
+    with _opened(path, name) as image:
+        layout = str(image.tile[0].args) if image.format in ("PNG", "TIFF") else ""
+        pixels = _deep_color(path, image) if ";16" in layout else None
+        turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
         ImageOps.exif_transpose(image, in_place=True)
-        picture = Picture(pil_pixels(image) if pixels is None else pixels, image.mode == "CMYK")
-        picture.metadata = {k: image.info[k] for k in ("icc_profile", "dpi") if image.info.get(k)}
-        if image.info.get("exif"):
-            # Encoded anew, which drops the thumbnail: that would still show what was removed.
-            picture.metadata["exif"] = image.getexif().tobytes()
-        if isinstance(image, JpegImagePlugin.JpegImageFile):
-            sampling = JpegImagePlugin.get_sampling(image)
-            picture.jpeg = {"qtables": image.quantization, "subsampling": sampling}
-        if image.format == "GIF" and image.mode == "P":
+        picture = Picture(
+            pil_pixels(image) if pixels is None else pixels,
+            image.mode == "CMYK",
+            notes.metadata_of(image),
+            "JPEG" if image.format == "MPO" else image.format,
+            notes.own_options(image, turned),
+            bilevel=image.mode == "1",
+            unkept=notes.unkept(image),
+        )
+        if layout in ("L;2", "L;4"):
+            picture.unkept.append(f"depth of {layout[-1]} bits, which becomes 8")
+        if image.mode == "P":
             image.apply_transparency()
             picture.palette = np.array(image.getpalette("RGBA"), np.uint8).reshape(-1, 4)
         return picture
@@ -93,17 +117,17 @@ def read_mask(path: Path) -> np.ndarray:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
+def _opened(path: Path, name: str | None = None) -> Iterator[ImageFile.ImageFile]:
     """A single picture within the size limit. Errors while decoding it name the file."""
-    too_large = f"{path} is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
+    name = name or str(path)
+    too_large = f"{name} is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
     with path.open("rb") as file:
         try:
             with Image.open(file) as image:
                 if image.width * image.height > MAX_PIXELS:
                     raise InputError(too_large)
-                # Cameras put previews and depth maps beside the photo in these two formats.
-                if getattr(image, "n_frames", 1) > 1 and image.format not in ("MPO", "HEIF"):
-                    raise InputError(f"{path} holds several frames, and one picture is expected")
+                if _is_animation(image):
+                    raise InputError(f"{name} holds several frames, and one picture is expected")
                 _scale_transparency(image)
                 yield image
         except InputError:
@@ -111,9 +135,9 @@ def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
         except Image.DecompressionBombError:
             raise InputError(too_large) from None
         except UnidentifiedImageError:
-            raise InputError(f"{path} is not an image in a known format") from None
+            raise InputError(f"{name} is not an image in a known format") from None
         except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
-            raise InputError(f"{path} cannot be decoded: {error}") from error
+            raise InputError(f"{name} cannot be decoded: {error}") from error
 
 
 def _scale_transparency(image: ImageFile.ImageFile) -> None:
@@ -125,8 +149,7 @@ def _scale_transparency(image: ImageFile.ImageFile) -> None:
 
 def _deep_color(path: Path, image: ImageFile.ImageFile) -> np.ndarray | None:
     """The pixels of a 16-bit colour PNG or TIFF, which Pillow would cut to 8 bits."""
-    layout = str(image.tile[0].args) if image.format in ("PNG", "TIFF") else ""
-    if image.mode not in ("RGB", "RGBA") or ";16" not in layout:
+    if image.mode not in ("RGB", "RGBA"):
         return None
     pixels = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
     if pixels is None:

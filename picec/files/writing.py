@@ -1,6 +1,7 @@
 """Arrays to image files, losslessly wherever the format allows."""
 
 import logging
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -8,6 +9,7 @@ from typing import Any, BinaryIO
 import cv2
 import numpy as np
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from picec.arrays import to_bytes, to_pil
 from picec.atomic import atomic_write
@@ -24,6 +26,8 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "WEBP": {"lossless": True, "exact": True},
 }
 WITHOUT_ALPHA = ("BMP", "JPEG", "PPM")
+WITHOUT_METADATA = ("BMP", "GIF", "PPM")
+METADATA = {"icc_profile": "ICC profile", "exif": "EXIF", "xmp": "XMP"}
 WITH_CMYK = ("JPEG", "TIFF")
 
 
@@ -37,23 +41,41 @@ def image_format(path: Path) -> str:
 def write_picture(picture: Picture, path: Path) -> None:
     """Write `picture` whole or not at all, after saying what the format cannot keep."""
     kind = image_format(path)
-    picture = _fitted(picture, kind, path)
+    picture = fitted(picture, path)
+    if picture.unkept:
+        log.warning("%s: %s cannot keep the %s", path, kind, " and ".join(picture.unkept))
     with atomic_write(path) as file:
         if picture.pixels.dtype != np.uint8 and picture.pixels.shape[-1] > 1:
             _write_deep_color(picture, kind, file)
             return
-        image = to_pil(picture.pixels, picture.cmyk)
-        if kind == "GIF" and picture.palette is not None:
-            image = _indexed(image, picture.palette)
-        options = picture.jpeg if kind == "JPEG" and picture.jpeg else OPTIONS.get(kind, {})
+        image, options = to_pil(picture.pixels, picture.cmyk), OPTIONS.get(kind, {})
+        if kind == picture.format:
+            options = picture.options or options
+            if picture.palette is not None:
+                image = _indexed(image, picture.palette)
+            elif picture.bilevel and image.mode == "L":
+                image = image.convert("1", dither=Image.Dither.NONE)
+        if kind == "PNG" and "xmp" in picture.metadata:
+            chunks = deepcopy(options.get("pnginfo", PngInfo()))
+            chunks.add_itxt("XML:com.adobe.xmp", picture.metadata["xmp"].decode(errors="replace"))
+            options = {"pnginfo": chunks}
+        if kind == "TIFF" and "exif" in picture.metadata:
+            options = {}  # libtiff, which compresses, cannot write EXIF's directories
         try:
             image.save(file, kind, **options, **picture.metadata)
         except (ValueError, RuntimeError) as error:
             raise InputError(f"{path} cannot be written as {kind}: {error}") from error
 
 
-def _fitted(picture: Picture, kind: str, path: Path) -> Picture:
-    pixels, cmyk, metadata, lost = picture.pixels, picture.cmyk, dict(picture.metadata), []
+def fitted(picture: Picture, path: Path) -> Picture:
+    """As the format of `path` can hold it, with all that is lost in `unkept`."""
+    kind = image_format(path)
+    pixels, cmyk, metadata, lost = (
+        picture.pixels,
+        picture.cmyk,
+        dict(picture.metadata),
+        [*picture.unkept],
+    )
     if kind == "PPM" and pixels.dtype == np.int32:  # how Pillow opens a 16-bit PGM
         pixels = pixels.astype(np.uint16)
     deep = kind == "TIFF" or (kind in ("PNG", "PPM") and pixels.dtype == np.uint16)
@@ -69,11 +91,16 @@ def _fitted(picture: Picture, kind: str, path: Path) -> Picture:
     if pixels.shape[-1] in (2, 4) and not cmyk and kind in WITHOUT_ALPHA:
         pixels = pixels[..., :-1]
         lost.append("transparency")
-    if kind == "GIF" and picture.palette is None and pixels.shape[-1] > 1:
+    if kind == "GIF" != picture.format and pixels.shape[-1] > 1:
         lost.append("exact colours")
-    if lost:
-        log.warning("%s: %s cannot keep the %s", path, kind, " and ".join(lost))
-    return replace(picture, pixels=pixels, cmyk=cmyk, metadata=metadata)
+    deep_color = pixels.dtype != np.uint8 and pixels.shape[-1] > 1
+    kept = () if kind in WITHOUT_METADATA else ("icc_profile", "exif", "xmp")
+    if deep_color or kind == "TIFF":
+        kept = kept[: 1 if deep_color and kind == "TIFF" else 2]
+    lost += [title for key, title in METADATA.items() if key in metadata and key not in kept]
+    if deep_color and "pnginfo" in picture.options and picture.options["pnginfo"].chunks:
+        lost.append("text and gamma")
+    return replace(picture, pixels=pixels, cmyk=cmyk, metadata=metadata, unkept=lost)
 
 
 def _indexed(image: Image.Image, palette: np.ndarray) -> Image.Image:
@@ -84,8 +111,9 @@ def _indexed(image: Image.Image, palette: np.ndarray) -> Image.Image:
     nearest = np.array([match.trainIdx for match in matches], np.uint8)
     indexed = Image.fromarray(nearest[index].reshape(image.height, image.width))
     indexed.putpalette(palette[:, :3].tobytes())
-    if not palette[:, 3].all():
-        indexed.info["transparency"] = int(palette[:, 3].argmin())
+    if len(clear := np.flatnonzero(palette[:, 3] < 255)):
+        single = len(clear) == 1 and not palette[clear[0], 3]  # all that a GIF takes
+        indexed.info["transparency"] = int(clear[0]) if single else palette[:, 3].tobytes()
     return indexed
 
 

@@ -9,8 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from picec.errors import InputError
-from picec.fill import smooth_fill
-from picec.networks.model import stack_inputs
+from picec.networks.model import PATHS, checked_paths, stack_inputs
 
 LEVELS = 4
 GAIN = 4.0
@@ -29,10 +28,12 @@ class Light:
     blocks: Sequence[int] = (1, 1, 2, 3)
     guide_widths: Sequence[int] = (24, 48, 64, 96)
     guide_blocks: Sequence[int] = (0, 1, 1, 2)
+    paths: Sequence[str] = PATHS
 
     def __post_init__(self) -> None:
+        self.paths = checked_paths(self.paths)
         for name, values in vars(self).items():
-            if len(values) != LEVELS:
+            if name != "paths" and len(values) != LEVELS:
                 raise InputError(f"model.{name} needs {LEVELS} values, one for each level")
             setattr(self, name, tuple(values))
 
@@ -49,9 +50,9 @@ class Light:
         return (3 * (logits + 0.6)).sigmoid()
 
 
-def _zeroed(inputs: int, outputs: int) -> nn.Conv2d:
+def zeroed(inputs: int, outputs: int, kernel: int = 3) -> nn.Conv2d:
     """A branch that ends in this layer starts as no change, so nothing needs normalising."""
-    convolution = nn.Conv2d(inputs, outputs, 3, padding=1)
+    convolution = nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2)
     for parameter in convolution.parameters():
         nn.init.zeros_(parameter)
     return convolution
@@ -61,13 +62,13 @@ class ResidualBlock(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
         self.first = nn.Conv2d(channels, channels, 3, padding=1)
-        self.second = _zeroed(channels, channels)
+        self.second = zeroed(channels, channels)
 
     def forward(self, x: Tensor) -> Tensor:
         return x + self.second(self.first(x).relu_())
 
 
-def _blocks(channels: int, count: int) -> nn.Sequential:
+def residual_blocks(channels: int, count: int) -> nn.Sequential:
     return nn.Sequential(*(ResidualBlock(channels) for _ in range(count)))
 
 
@@ -81,12 +82,14 @@ class UNet(nn.Module):
         entries = [nn.Conv2d(inputs, widths[0], 4, stride=2, padding=1)]
         entries += [nn.Conv2d(a, b, 3, stride=2, padding=1) for a, b in pairwise(widths)]
         self.down = nn.ModuleList(
-            nn.Sequential(entry, _blocks(width, count))
+            nn.Sequential(entry, residual_blocks(width, count))
             for entry, width, count in zip(entries, widths, blocks, strict=True)
         )
         self.narrow = nn.ModuleList(nn.Conv2d(b, a, 1) for a, b in pairwise(widths))
-        self.up = nn.ModuleList(_blocks(widths[i], max(blocks[i], 1)) for i in range(LEVELS - 1))
-        self.output = _zeroed(widths[0], 4 * outputs)
+        self.up = nn.ModuleList(
+            residual_blocks(widths[i], max(blocks[i], 1)) for i in range(LEVELS - 1)
+        )
+        self.output = zeroed(widths[0], 4 * outputs)
 
     def run(self, *planes: Tensor) -> Tensor:
         x = stack_inputs(self, *planes)
@@ -97,13 +100,13 @@ class UNet(nn.Module):
         return F.pixel_shuffle(self.output(x), 2).float()
 
 
-def _centred(picture: Tensor) -> Tensor:
+def centred(picture: Tensor) -> Tensor:
     return (picture - 0.5) * GAIN
 
 
 class EdgeGenerator(UNet):
     def forward(self, image: Tensor, edges: Tensor, hole: Tensor) -> Tensor:
-        return self.run(_centred(smooth_fill(image, hole)), edges, hole)
+        return self.run(centred(image), edges, hole)
 
 
 def _corrected(fill: Tensor, correction: Tensor, hole: Tensor) -> Tensor:
@@ -113,13 +116,10 @@ def _corrected(fill: Tensor, correction: Tensor, hole: Tensor) -> Tensor:
 
 class ColorGenerator(UNet):
     def forward(self, image: Tensor, colors: Tensor, hole: Tensor) -> Tensor:
-        fill = smooth_fill(colors, hole)
-        correction = self.run(_centred(smooth_fill(image, hole)), _centred(fill), hole)
-        return _corrected(fill, correction, hole)
+        return _corrected(colors, self.run(centred(image), centred(colors), hole), hole)
 
 
 class CompletionGenerator(UNet):
     def forward(self, image: Tensor, maps: Tensor, hole: Tensor) -> Tensor:
-        fill = smooth_fill(image, hole)
-        correction = self.run(_centred(fill), maps[:, :1], _centred(maps[:, 1:]), hole)
-        return _corrected(fill, correction, hole)
+        correction = self.run(centred(image), maps[:, :1], centred(maps[:, 1:]), hole)
+        return _corrected(image, correction, hole)

@@ -1,13 +1,16 @@
 """PIC-EC's three generators as one model, whatever their architecture."""
 
+from collections.abc import Sequence
 from typing import ClassVar, NamedTuple, Protocol
 
 import torch
 from torch import Tensor, nn
 
+from picec.errors import InputError
 from picec.guides import Layers
 
 GENERATORS = ("edge", "color", "completion")
+PATHS = GENERATORS[:2]
 SIDE_MULTIPLE = 16
 """The sides of the networks' inputs must be multiples of this."""
 
@@ -16,12 +19,20 @@ class Architecture(Protocol):
     """A dataclass of plain values that builds G1, G2 and G3."""
 
     name: ClassVar[str]
+    paths: Sequence[str]
+    """The maps that G3 is shown. Leaving one out is an ablation."""
 
     def generators(self) -> tuple[nn.Module, nn.Module, nn.Module]:
         """Three modules of `(image, maps, hole)`: float32 edge logits, colours and an image."""
 
     def draw_edges(self, logits: Tensor) -> Tensor:
         """G1's logits as a map in [0, 1], where more than one half is an edge."""
+
+
+def checked_paths(paths: Sequence[str]) -> tuple[str, ...]:
+    if not set(paths) <= set(PATHS):
+        raise InputError(f"model.paths must be among {PATHS}, not {paths}")
+    return tuple(path for path in PATHS if path in paths)
 
 
 class Prediction(NamedTuple):
@@ -34,7 +45,7 @@ class Prediction(NamedTuple):
 class PicEC(nn.Module):
     """Edge and colour paths in parallel, then completion guided by both.
 
-    Every method takes the `known` layers, which are zero in the boolean `hole` (N, 1, H, W).
+    Every method takes the `known` layers, as `picec.guides` makes them, and the boolean `hole`.
     """
 
     def __init__(self, architecture: Architecture) -> None:
@@ -57,12 +68,22 @@ class PicEC(nn.Module):
 
     def image(self, known: Layers, edges: Tensor, colors: Tensor, hole: Tensor) -> Prediction:
         """Equations 22 and 23, from the composite maps."""
-        image = self.completion(known.image, torch.cat([edges, colors], dim=1), hole)
+        shown = self.architecture.paths
+        maps = [
+            x if path in shown else 0 * x for path, x in zip(PATHS, (edges, colors), strict=True)
+        ]
+        image = self.completion(known.image, torch.cat(maps, dim=1), hole)
         return Prediction(image, torch.where(hole, image.clamp(0, 1), known.image))
 
-    def forward(self, known: Layers, hole: Tensor) -> Layers:
-        """The composite image, with the maps that guided it."""
+    def forward(self, known: Layers, hole: Tensor, strokes: Tensor | None = None) -> Layers:
+        """The composite image, with the maps that guided it. `strokes` are `picec.steering`'s."""
         edges, colors = self.edges(known, hole).composite, self.colors(known, hole).composite
+        if strokes is not None:
+            lines, line_opacity, paint, paint_opacity = strokes.split([1, 1, 3, 1], dim=1)
+            edges, colors = (
+                edges.lerp(lines, line_opacity * hole),
+                colors.lerp(paint, paint_opacity * hole),
+            )
         return Layers(self.image(known, edges, colors, hole).composite, edges, colors)
 
 

@@ -1,5 +1,6 @@
 """The generators of Table 1."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -7,16 +8,20 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.parametrizations import spectral_norm
 
-from picec.networks.model import stack_inputs
+from picec.networks.model import PATHS, checked_paths, stack_inputs
 
 
-@dataclass(frozen=True)
+@dataclass
 class Paper:
     """Table 1 has a `width` of 64 and 8 residual `blocks`."""
 
     name: ClassVar[str] = "paper"
     width: int = 64
     blocks: int = 8
+    paths: Sequence[str] = PATHS
+
+    def __post_init__(self) -> None:
+        self.paths = checked_paths(self.paths)
 
     def generators(self) -> tuple[nn.Module, nn.Module, nn.Module]:
         return (
@@ -71,10 +76,10 @@ class EncoderDecoder(nn.Module):
 
     def run(self, *planes: Tensor, insert: Tensor | None = None) -> Tensor:
         x = self.blocks(self.encoder(stack_inputs(self, *planes)))
-        for layer in self.decoder:
+        for layer, shrink in zip(self.decoder, (2, 1), strict=True):
             x = F.interpolate(x, scale_factor=2, mode="nearest")
             if insert is not None:
-                x = stack_inputs(self, x, F.interpolate(insert, x.shape[-2:], mode="area"))
+                x = stack_inputs(self, x, F.avg_pool2d(insert, shrink))
             x = F.relu(layer(x))
         return self.output(x).float()
 
@@ -84,14 +89,14 @@ class EdgeGenerator(EncoderDecoder):
         # Imported here because the shipped model would pay for it at every start.
         from kornia.color import rgb_to_grayscale
 
-        return self.run(edges, rgb_to_grayscale(image), hole)
+        return self.run(edges, rgb_to_grayscale(image) * ~hole, hole)
 
 
 class ColorGenerator(EncoderDecoder):
     def forward(self, image: Tensor, colors: Tensor, hole: Tensor) -> Tensor:
-        return self.run(colors, image, hole).sigmoid()
+        return self.run(colors * ~hole, image * ~hole, hole).sigmoid()
 
 
 class CompletionGenerator(EncoderDecoder):
     def forward(self, image: Tensor, maps: Tensor, hole: Tensor) -> Tensor:
-        return (self.run(image, maps, hole, insert=maps).tanh() + 1) / 2
+        return (self.run(image * ~hole, maps, hole, insert=maps).tanh() + 1) / 2

@@ -1,20 +1,15 @@
-"""The loop that every stage shares: k discriminator updates, then one generator update."""
+"""The loop of PIC-EC's stages: k discriminator updates, then one generator update."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import torch
-from pytorch_lightning import LightningModule
 from torch import Tensor, nn
-from torchmetrics import MeanMetric
 
 from picec import losses
-from picec.device import fast_dtype
-from picec.errors import InputError
-from picec.training.muon import Muon
-from picec.training.schedules import adversarial_weight, learning_rate
+from picec.training.learner import Learner, Objective
+from picec.training.schedules import adversarial_weight
 from picec.training.settings import StageSettings
 
 
@@ -27,74 +22,48 @@ class Attempt:
     fake: Tensor
 
 
-class Stage(LightningModule, ABC):
+class Stage(Learner):
     """A subclass names its parameters, makes an `Attempt` and scores a validation batch."""
 
-    name: ClassVar[str]
-    score_names: ClassVar[tuple[str, ...]]
+    settings: StageSettings
     matches_features: ClassVar[bool] = False
 
     def __init__(
-        self, settings: StageSettings, discriminator: nn.Module | None, precision: str
+        self,
+        model: nn.Module,
+        settings: StageSettings,
+        discriminator: nn.Module | None,
+        precision: str,
     ) -> None:
-        super().__init__()
-        self.automatic_optimization = False
-        self.settings, self.discriminator, self.precision = settings, discriminator, precision
-        self.means = nn.ModuleDict({name: MeanMetric() for name in self.score_names})
-
-    @abstractmethod
-    def generator_parameters(self) -> Iterable[Tensor]: ...
+        super().__init__(model, settings, precision)
+        self.discriminator = discriminator
 
     @abstractmethod
     def attempt(self, batch: Any) -> Attempt: ...
 
-    @abstractmethod
-    def scores(self, batch: Any) -> dict[str, Tensor]:
-        """For each of `score_names`, one value per image."""
-
-    def autocast(self) -> torch.autocast:
-        """For forward passes only. Around a whole step it would cache stale weights."""
-        native = fast_dtype(self.device) == torch.bfloat16
-        enabled = native if self.precision == "auto" else self.precision == "bf16"
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=enabled)
+    @property
+    def has_idle_parameters(self) -> bool:
+        return self.discriminator is not None
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:
-        stage, betas = self.settings, (self.settings.betas[0], self.settings.betas[1])
-        optimizers: list[torch.optim.Optimizer] = [
-            Muon(self.generator_parameters(), stage.lr)
-            if stage.optimizer == "muon"
-            else torch.optim.Adam(self.generator_parameters(), stage.lr, betas)
-        ]
+        optimizers = super().configure_optimizers()
         if self.discriminator is not None:
             optimizers.append(
-                torch.optim.Adam(self.discriminator.parameters(), stage.adversary.lr, betas)
+                self.adam(self.discriminator.parameters(), self.settings.adversary.lr)
             )
         return optimizers
 
-    def training_step(self, batch: Any, _: int) -> None:
-        weights = vars(self.settings.weights).copy()
+    def objective(self, batch: Any) -> Objective:
         with self.autocast():
             attempt = self.attempt(batch)
-        terms, notes = attempt.losses, dict[str, Tensor | float]()
+        terms, weights, notes = Objective(attempt.losses, vars(self.settings.weights).copy(), {})
         if self.discriminator is not None:
             notes["discriminator"] = self._update_discriminator(self.discriminator, attempt)
             terms |= self._adversarial_losses(self.discriminator, attempt)
             progress = self.global_step / self.settings.steps
             weights["adversarial"] = adversarial_weight(self.settings.adversary, progress)
             notes["adversarial_weight"] = weights["adversarial"]
-        for name, value in terms.items():
-            if not value.isfinite():
-                raise InputError(
-                    f"{self.name}: the {name} loss is {value:g} at step {self.global_step}"
-                )
-
-        notes["lr"] = learning_rate(self.settings, self.global_step)
-        optimizer = self.trainer.strategy._lightning_optimizers[0]
-        optimizer.param_groups[0]["lr"] = notes["lr"]
-        optimizer.zero_grad()
-        self.manual_backward(torch.stack([weights[name] * terms[name] for name in terms]).sum())
-        optimizer.step()
-        self.log_dict({f"{self.name}/{name}": value for name, value in (terms | notes).items()})
+        return Objective(terms, weights, notes)
 
     def _update_discriminator(self, discriminator: nn.Module, attempt: Attempt) -> Tensor:
         # The bare optimiser, because Lightning's wrapper would count these as steps.
@@ -119,13 +88,3 @@ class Stage(LightningModule, ABC):
                 terms["matching"] = losses.feature_distance(fake, discriminator(attempt.real))
         discriminator.train().requires_grad_(True)
         return terms
-
-    def validation_step(self, batch: Any, _: int) -> None:
-        for name, values in self.scores(batch).items():
-            self.means[name].update(values)  # type: ignore[operator]
-
-    def on_validation_epoch_end(self) -> None:
-        for name, mean in self.means.items():
-            assert isinstance(mean, MeanMetric)
-            self.log(f"{self.name}/val_{name}", mean.compute(), sync_dist=True)
-            mean.reset()

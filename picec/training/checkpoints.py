@@ -1,5 +1,6 @@
 """Checkpoints that survive a crash, and signals that save before they stop a run."""
 
+import math
 import signal
 from pathlib import Path
 from types import FrameType
@@ -11,15 +12,12 @@ from pytorch_lightning.plugins.io import TorchCheckpointIO
 
 from picec.atomic import atomic_write
 from picec.errors import InputError
+from picec.training.learner import Learner
+from picec.weights import read_checkpoint
 
 LATEST = "latest.ckpt"
 
-
-def read_checkpoint(path: Path) -> dict[str, Any]:
-    try:
-        return torch.load(path, map_location="cpu", weights_only=True)
-    except Exception as error:  # a damaged archive can fail anywhere in the unpickler
-        raise InputError(f"{path} is damaged or not a checkpoint") from error
+BEST = "best.ckpt"
 
 
 class AtomicCheckpointIO(TorchCheckpointIO):
@@ -33,6 +31,28 @@ class AtomicCheckpointIO(TorchCheckpointIO):
 
     def load_checkpoint(self, path: Any, *_: Any, **__: Any) -> dict[str, Any]:
         return read_checkpoint(Path(path))
+
+
+class SaveBest(Callback):
+    """Saves after a validation that beats all earlier ones, including those before a restart."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.best = path, -math.inf
+        if path.exists():
+            self.best = read_checkpoint(path)["best"]
+
+    def on_save_checkpoint(
+        self, trainer: Trainer, pl_module: LightningModule, checkpoint: dict[str, Any]
+    ) -> None:
+        checkpoint["best"] = self.best
+
+    def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        assert isinstance(pl_module, Learner)
+        name, sign = pl_module.best_by
+        score = sign * float(trainer.callback_metrics.get(f"{pl_module.name}/val_{name}", math.nan))
+        if trainer.strategy.broadcast(score > self.best):
+            self.best = score
+            trainer.save_checkpoint(self.path, weights_only=False)
 
 
 class SaveLatest(Callback):
@@ -63,6 +83,9 @@ class SaveLatest(Callback):
         )
         step = trainer.global_step
         if received or step % self.every == 0 or step == trainer.max_steps:
+            # A finite loss can still have a gradient that is not.
+            if not all(parameter.isfinite().all() for parameter in pl_module.parameters()):
+                raise InputError(f"{pl_module.name}: the weights are not finite after step {step}")
             trainer.save_checkpoint(self.path, weights_only=False)
         if received:
             raise SystemExit(128 + int(received))

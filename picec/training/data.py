@@ -1,16 +1,18 @@
 """Training and validation examples. Each is a function of its index, so a run can resume."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pytorch_lightning import LightningDataModule, Trainer
+from pytorch_lightning.utilities import suggested_max_num_workers
 from torch.utils.data import DataLoader, Dataset
 
-from picec.errors import InputError
+from picec.errors import InputError, describe
 from picec.files.reading import find_images, read_rgb
 from picec.guides import Example, example
 from picec.masks import MaskSource
@@ -20,39 +22,56 @@ from picec.training.settings import DataSettings
 
 log = logging.getLogger(__name__)
 
+UNREADABLE = "unreadable.txt"
+MOST_WORKERS = 8
+
 
 @dataclass
-class Examples(Dataset[Example]):
-    """The fixed views of `photos`, each always with the same hole."""
+class Examples(Dataset[Any]):
+    """The fixed views of `photos`, each always with the same hole; without `masks`, intact."""
 
     photos: Sequence[Path]
     settings: DataSettings
-    masks: MaskSource
+    masks: MaskSource | None
+    folder: Path | None
+    """Where the unreadable photos are listed, by every loader process and rank."""
     unreadable: set[Path] = field(default_factory=set, init=False)
 
     def __len__(self) -> int:
         return len(self.photos) * self.settings.views
 
-    def __getitem__(self, index: int) -> Example:
+    def __getitem__(self, index: int) -> Example | np.ndarray:
         number, which = divmod(index, self.settings.views)
         image = view(self._read(number), which, self.settings.views, self.settings.size)
         return self._damage(image, np.random.default_rng(index))
 
+    def read(self, path: Path) -> np.ndarray | None:
+        """None for a photo that is damaged, after saying so once."""
+        if path in self.unreadable:
+            return None
+        try:
+            return read_rgb(path, round(self.settings.size * ZOOM[1]))
+        except (InputError, OSError) as error:
+            self.unreadable.add(path)
+            log.warning("leaving out an unreadable photo: %s", describe(error))
+            if self.folder:
+                self.folder.mkdir(parents=True, exist_ok=True)
+                with (self.folder / UNREADABLE).open("ab") as listing:
+                    listing.write(bytes(path) + b"\n")
+            return None
+
     def _read(self, number: int) -> np.ndarray:
-        """Photo `number`, or the next readable one after saying so."""
+        """Photo `number`, or the next readable one."""
         for offset in range(len(self.photos)):
-            path = self.photos[(number + offset) % len(self.photos)]
-            if path not in self.unreadable:
-                try:
-                    return read_rgb(path, round(self.settings.size * ZOOM[1]))
-                except (InputError, OSError) as error:
-                    self.unreadable.add(path)
-                    log.warning("skipping unreadable photo %d: %s", len(self.unreadable), error)
+            if (photo := self.read(self.photos[(number + offset) % len(self.photos)])) is not None:
+                return photo
         raise InputError(
             f"none of {len(self.photos)} photo(s), such as {self.photos[0]}, can be read"
         )
 
-    def _damage(self, image: np.ndarray, rng: np.random.Generator) -> Example:
+    def _damage(self, image: np.ndarray, rng: np.random.Generator) -> Example | np.ndarray:
+        if self.masks is None:
+            return image
         for _ in range(100):
             hole = self.masks(len(image), rng)
             if hole.any() and not hole.all():
@@ -67,7 +86,7 @@ class RandomExamples(Examples):
     crop: int
     seed: Sequence[int]
 
-    def __getitem__(self, index: int) -> Example:
+    def __getitem__(self, index: int) -> Example | np.ndarray:
         rng = np.random.default_rng([*self.seed, index])
         size, views = self.settings.size, self.settings.views
         photo = self._read(int(rng.integers(len(self.photos))))
@@ -100,32 +119,44 @@ class PhotoData(LightningDataModule):
     def __init__(
         self,
         settings: DataSettings,
-        masks: MaskSource,
+        masks: MaskSource | None,
         batch_size: int = 8,
         crop: int | None = None,
         seed: Sequence[int] = (0,),
+        folder: Path | None = None,
     ) -> None:
         super().__init__()
         root = settings.root
         photos = find_images(Path(root).expanduser()) if root else list(sample_photos().values())
         self.split = split_photos(photos, settings.split)
         crop = min(crop or settings.size, settings.size)
-        self.train_set = RandomExamples(self.split.train, settings, masks, crop, seed)
-        self.validation_set = Examples(self.split.validation, settings, masks)
+        self.train_set = RandomExamples(self.split.train, settings, masks, folder, crop, seed)
+        self.validation_set = Examples(self.split.validation, settings, masks, folder)
         self.batch_size, self.workers = batch_size, settings.workers
 
-    def train_dataloader(self) -> DataLoader[Example]:
-        sampler = StepSampler(self.trainer, self.batch_size)
-        return DataLoader(
-            self.train_set, self.batch_size, sampler=sampler, num_workers=self.workers
-        )
+    def setup(self, stage: str) -> None:
+        # No other photo may stand in for a damaged one here, or that would count twice.
+        examples = self.validation_set
+        if stage == "fit":
+            readable = [path for path in examples.photos if examples.read(path) is not None]
+            examples.photos = readable or examples.photos
 
-    def val_dataloader(self) -> DataLoader[Example]:
+    def train_dataloader(self) -> DataLoader[Any]:
+        return self._loader(self.train_set, StepSampler(self.trainer, self.batch_size))
+
+    def val_dataloader(self) -> DataLoader[Any]:
         # DistributedSampler would repeat some images to even out the shares. Lightning refuses
         # an empty share, so with too few images every rank takes all, which leaves means alone.
         share, ranks = range(len(self.validation_set)), self.trainer.world_size
         if len(share) >= ranks:
             share = share[self.trainer.global_rank :: ranks]
+        return self._loader(self.validation_set, share)
+
+    def _loader(self, examples: Examples, indices: Iterable[int]) -> DataLoader[Any]:
+        on_gpu, workers = self.trainer.strategy.root_device.type == "cuda", self.workers
+        if workers is None:  # on a CPU they would compete with training
+            spare = suggested_max_num_workers(self.trainer.num_devices)
+            workers = min(spare, MOST_WORKERS) if on_gpu else 0
         return DataLoader(
-            self.validation_set, self.batch_size, sampler=share, num_workers=self.workers
+            examples, self.batch_size, sampler=indices, num_workers=workers, pin_memory=on_gpu
         )

@@ -1,35 +1,47 @@
 """Running one stage under Lightning."""
 
+import os
 import warnings
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from pytorch_lightning import LightningDataModule, Trainer
-from pytorch_lightning.loggers import CSVLogger, Logger
+from pytorch_lightning import Callback, LightningDataModule, Trainer
+from pytorch_lightning.callbacks import EMAWeightAveraging
+from pytorch_lightning.loggers import CSVLogger, Logger, WandbLogger
+from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 from pytorch_lightning.utilities.warnings import PossibleUserWarning
 
 from picec.errors import InputError
-from picec.training.base import Stage
-from picec.training.checkpoints import LATEST, AtomicCheckpointIO, SaveLatest
+from picec.training.checkpoints import BEST, LATEST, AtomicCheckpointIO, SaveBest, SaveLatest
+from picec.training.learner import Learner
 from picec.training.settings import TrainerSettings
-from picec.training.tracking import Progress
+from picec.training.tracking import Pictures, Progress
+from picec.weights import read_checkpoint
 
 
 def fit(
-    stage: Stage,
+    stage: Learner,
     data: LightningDataModule,
     settings: TrainerSettings,
     folder: Path,
-    loggers: Sequence[Logger] = (),
+    tracked: Any = None,
 ) -> dict[str, float]:
     """Train `stage` to its last step, from the checkpoint in `folder` if any, and validate it."""
     latest = folder / LATEST
-    # With a discriminator, each backward pass reaches only one of the two networks.
-    ddp = DDPStrategy(
-        find_unused_parameters=stage.discriminator is not None, broadcast_buffers=False
-    )
+    ddp = DDPStrategy(find_unused_parameters=stage.has_idle_parameters, broadcast_buffers=False)
+    loggers: list[Logger] = [CSVLogger(folder, name="")]
+    if tracked:
+        loggers.append(WandbLogger(experiment=tracked))
+    callbacks: list[Callback] = [Progress(), SaveLatest(latest, settings.save_every)]
+    callbacks += [SaveBest(folder / BEST), Pictures(folder, tracked)]
+    if stage.settings.average:
+        callbacks.insert(0, EMAWeightAveraging(decay=stage.settings.average, use_buffers=False))
+    # Lightning would wait for Slurm to start the other ranks, even in an allocation of one task.
+    alone = [LightningEnvironment()] if os.environ.get("SLURM_NTASKS") == "1" else []
+    if settings.compile:
+        stage.compile_networks()
     try:
         trainer = Trainer(
             accelerator=settings.accelerator,
@@ -41,9 +53,9 @@ def fit(
             check_val_every_n_epoch=None,
             num_sanity_val_steps=0,
             log_every_n_steps=settings.log_every,
-            logger=[CSVLogger(folder, name=""), *loggers],
-            callbacks=[Progress(), SaveLatest(latest, settings.save_every)],
-            plugins=[AtomicCheckpointIO()],
+            logger=loggers,
+            callbacks=callbacks,
+            plugins=[AtomicCheckpointIO(), *alone],
             default_root_dir=folder,
             use_distributed_sampler=False,
             enable_checkpointing=False,
@@ -57,4 +69,6 @@ def fit(
         warnings.simplefilter("ignore", PossibleUserWarning)
         warnings.filterwarnings("ignore", category=FutureWarning, module="pytorch_lightning")
         trainer.fit(stage, datamodule=data, ckpt_path=latest if latest.exists() else None)
+        if stage.settings.average:  # which Lightning leaves out if no step was left to take
+            stage.load_state_dict(read_checkpoint(latest)["state_dict"])
         return dict(trainer.validate(stage, datamodule=data, verbose=False)[0])

@@ -3,6 +3,7 @@
 `torch.optim.Muon` takes matrices only, so it can hold neither kernels nor biases.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -25,34 +26,39 @@ class Muon(torch.optim.Optimizer):
         loss = closure() if closure else None
         with torch.no_grad():
             for group in self.param_groups:
+                # Parameters of one shape move as a batch, or a GPU waits for its launches.
+                by_shape = defaultdict(list)
                 for parameter in group["params"]:
                     if parameter.grad is not None:
-                        self._update(parameter, parameter.grad, group["lr"])
+                        by_shape[parameter.shape].append(parameter)
+                for parameters in by_shape.values():
+                    self._update(parameters, group["lr"])
         return loss
 
-    def _update(self, parameter: Tensor, gradient: Tensor, lr: float) -> None:
-        if not self.state[parameter]:
-            self.state[parameter]["velocity"] = torch.zeros_like(parameter)
-        velocity = self.state[parameter]["velocity"].lerp_(gradient, 1 - MOMENTUM)
-        direction = gradient.lerp(velocity, MOMENTUM)  # Nesterov
-        if direction.ndim > 1:
-            matrix = _orthogonalise(direction.flatten(1))
-            direction = matrix.reshape(parameter.shape)
-            scale = max(matrix.shape) ** 0.5
-        else:
-            scale = direction.numel() ** 0.5 / (float(direction.norm()) + 1e-12)
+    def _update(self, parameters: list[Any], lr: float) -> None:
+        for parameter in parameters:
+            if not self.state[parameter]:
+                self.state[parameter]["velocity"] = torch.zeros_like(parameter)
+        gradients = [parameter.grad for parameter in parameters]
+        velocities = [self.state[parameter]["velocity"] for parameter in parameters]
+        torch._foreach_lerp_(velocities, gradients, 1 - MOMENTUM)
+        nesterov = torch.stack(torch._foreach_lerp(gradients, velocities, MOMENTUM))
+        matrices = nesterov.reshape(len(parameters), len(parameters[0]), -1)
+        matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
+        if parameters[0].ndim > 1:
+            matrices = _orthogonalise(matrices).to(nesterov.dtype)
+        torch._foreach_mul_(parameters, 1 - lr * WEIGHT_DECAY)
         # Adam's updates have an RMS near 0.2.
-        parameter.mul_(1 - lr * WEIGHT_DECAY).add_(direction, alpha=-0.2 * lr * scale)
+        size = 0.2 * lr * max(matrices.shape[1:]) ** 0.5
+        torch._foreach_add_(parameters, matrices.reshape(nesterov.shape).unbind(), alpha=-size)
 
 
-def _orthogonalise(matrix: Tensor) -> Tensor:
-    """Push all singular values toward 1 with five steps of a quintic Newton-Schulz iteration."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return _orthogonalise(matrix.T).T
-    x = (matrix / (matrix.norm() + 1e-12)).to(fast_dtype(matrix.device))
+def _orthogonalise(matrices: Tensor) -> Tensor:
+    """Push singular values below 1 toward 1: five steps of a quintic Newton-Schulz iteration."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return _orthogonalise(matrices.mT).mT
+    x = matrices.to(fast_dtype(matrices.device))
     for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(
-            x, torch.addmm(gram, gram, gram, beta=-4.7750, alpha=2.0315), x, beta=3.4445
-        )
+        gram = x @ x.mT
+        x = x.baddbmm(gram.baddbmm(gram, gram, beta=-4.7750, alpha=2.0315), x, beta=3.4445)
     return x

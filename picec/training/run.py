@@ -1,69 +1,118 @@
 """A whole PIC-EC run: its stages in order, ending with a weight file."""
 
-import json
 import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from subprocess import Popen
 from typing import Any
 
 import torch
 
-from picec.atomic import atomic_write
-from picec.errors import InputError
+from picec.errors import InputError, one_line_errors
+from picec.experiments.gpus import VISIBLE, visible_gpus
+from picec.experiments.records import Run, as_list, read_scores, write_scores
+from picec.experiments.worker import apart
 from picec.networks.model import SIDE_MULTIPLE, PicEC
 from picec.perceptual import Perceptual
-from picec.training.checkpoints import LATEST, read_checkpoint
+from picec.training.bookkeeping import training_run
+from picec.training.checkpoints import LATEST
 from picec.training.data import PhotoData
 from picec.training.fit import fit
 from picec.training.settings import STAGE_NAMES, Recipe
 from picec.training.stages import STAGES, CompletionStage, PicECStage
-from picec.training.tracking import tracker
-from picec.weights import RUN_WEIGHTS, load_model, save_model
+from picec.training.tracking import logged_rows
+from picec.weights import RUN_WEIGHTS, load_model, read_checkpoint, save_model
 
 log = logging.getLogger(__name__)
 
 
-def train(recipe: Recipe, run: Path, config: dict[str, Any] | None = None) -> dict[str, float]:
-    """Train into the folder `run`, going on from its checkpoints if it has any.
+def train(recipe: Recipe, run: Run) -> dict[str, float]:
+    """Train into the run's folder, going on from its checkpoints if it has any.
 
-    Returns the last validation scores of each stage. `config` is recorded in W&B.
+    Returns the last validation scores of each stage.
     """
-    torch.manual_seed(recipe.seed)
-    model = _initial_model(recipe)
+    folder, model = run.folder, _initial_model(recipe)
     # All stages are built first, so that a mistake in a late one shows before any training.
-    plan = [_prepare(recipe, name, model) for name in recipe.stages]
-    for (earlier, _), (later, _) in pairwise(plan):
+    plan = {name: _prepare(recipe, name, model, folder) for name in recipe.stages}
+    for (earlier, _), (later, _) in pairwise(plan.values()):
         _share_discriminator(earlier, later)
-    begun = [index for index, name in enumerate(recipe.stages) if (run / name / LATEST).exists()]
-    scores_file = run / "scores.json"
-    scores = json.loads(scores_file.read_bytes()) if scores_file.exists() else {}
+    finished, scores = _finished(recipe.stages, folder), read_scores(folder)
     if recipe.data.leaking_maps:
         log.warning("leaking maps: these scores follow the paper's protocol and flatter the model")
         scores["leaking_maps"] = True
 
-    with tracker(recipe.logger, run, config or {}) as loggers:
-        for index, (stage, data) in enumerate(plan):
-            if index < max(begun, default=0):
-                stage.load_state_dict(read_checkpoint(run / stage.name / LATEST)["state_dict"])
+    with training_run(run, recipe.logger) as tracked, ExitStack() as stack:
+        beside = None
+        if {"edge", "color"} <= plan.keys() - finished:
+            beside = stack.enter_context(_color_beside(recipe, folder))
+        for name, (stage, data) in plan.items():
+            if name in finished:
+                stage.load_state_dict(read_checkpoint(folder / name / LATEST)["state_dict"])
                 model.trained.update(stage.trains)
                 continue
-            if stage.name == "completion" and not {"edge", "color"} <= model.trained:
+            if name == "color" and beside:
+                _join(beside, folder / name, tracked)
+            if name == "completion" and not set(model.architecture.paths) <= model.trained:
                 log.warning("G3 gets true maps where G1 or G2 is untrained; init=RUN supplies them")
-            scores |= fit(stage, data, recipe.trainer, run / stage.name, loggers)
+            scores |= fit(stage, data, recipe.trainer, folder / name, tracked)
             model.trained.update(stage.trains)
             if stage.trainer.is_global_zero:
-                save_model(model, run / RUN_WEIGHTS)
-                with atomic_write(scores_file) as file:
-                    file.write(json.dumps(scores, indent=2).encode())
-    log.info("weights: %s", run / RUN_WEIGHTS)
-    return scores
+                save_model(model, folder / RUN_WEIGHTS)
+                write_scores(scores, folder)
+    return read_scores(folder)
+
+
+def _finished(stages: list[str], folder: Path) -> set[str]:
+    """Those that were scored, and after which another was begun."""
+    begun = [index for index, name in enumerate(stages) if (folder / name / LATEST).exists()]
+    last, scored = max(begun, default=0), {key.partition("/")[0] for key in read_scores(folder)}
+    # Only the edge stage can be unfinished when the next has begun.
+    return set(stages[:last]) - ({"edge"} - scored if stages[last] == "color" else set())
+
+
+@contextmanager
+def _color_beside(recipe: Recipe, folder: Path) -> Iterator[Popen[bytes] | None]:
+    """The colour stage in another process, on the second GPU, if that is wanted."""
+    settings = recipe.trainer
+    gpus = [] if settings.accelerator == "cpu" else visible_gpus()
+    wanted = len(gpus) > 1 if settings.side_by_side is None else settings.side_by_side
+    if settings.devices > 1 or not wanted:
+        yield None
+        return
+    with apart(
+        partial(_train_color, recipe, folder), {VISIBLE: gpus[1]} if gpus[1:] else {}
+    ) as process:
+        yield process
+
+
+def _train_color(recipe: Recipe, folder: Path) -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("picec").setLevel(logging.INFO)
+    logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
+    with one_line_errors():
+        fit(
+            *_prepare(recipe, "color", _initial_model(recipe), folder),
+            recipe.trainer,
+            folder / "color",
+        )
+
+
+def _join(process: Popen[bytes], folder: Path, tracked: Any) -> None:
+    if code := process.wait():
+        raise InputError(f"the colour stage ended with the exit status {code}")
+    for row in logged_rows(folder) if tracked else []:
+        tracked.log({"trainer/global_step": row.pop("step"), **row})
 
 
 def _initial_model(recipe: Recipe) -> PicEC:
+    torch.manual_seed(recipe.seed)
     model = PicEC(recipe.model)
-    for source in [recipe.init] if isinstance(recipe.init, str | Path) else recipe.init or []:
-        start = load_model(Path(source).expanduser())
+    for source in as_list(recipe.init):
+        start = load_model(source)
         if start.architecture != model.architecture:
             raise InputError(f"init: {source} holds {start.architecture}, not {model.architecture}")
         for name in start.trained:
@@ -72,17 +121,17 @@ def _initial_model(recipe: Recipe) -> PicEC:
     return model
 
 
-def _prepare(recipe: Recipe, name: str, model: PicEC) -> tuple[PicECStage, PhotoData]:
+def _prepare(recipe: Recipe, name: str, model: PicEC, folder: Path) -> tuple[PicECStage, PhotoData]:
     settings = getattr(recipe.stage, name)
     settings = replace(settings, steps=recipe.trainer.max_steps or settings.steps)
     if recipe.data.size % SIDE_MULTIPLE or (settings.crop or 0) % SIDE_MULTIPLE:
         raise InputError(f"data.size and stage.{name}.crop must be multiples of {SIDE_MULTIPLE}")
     seed = (recipe.seed, STAGE_NAMES.index(name))
     torch.manual_seed(recipe.seed + STAGE_NAMES.index(name))  # whichever stages came before
-    data = PhotoData(recipe.data, recipe.masks, settings.batch_size, settings.crop, seed)
+    data = PhotoData(recipe.data, recipe.masks, settings.batch_size, settings.crop, seed, folder)
     perceptual = None
     if issubclass(STAGES[name], CompletionStage) and settings.weights.perceptual:
-        perceptual = Perceptual(recipe.perceptual.backbone, recipe.perceptual.layers)
+        perceptual = Perceptual(**vars(recipe.perceptual))
     return STAGES[name](model, settings, perceptual, recipe.trainer.precision, recipe.seed), data
 
 

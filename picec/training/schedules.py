@@ -1,9 +1,9 @@
 """Values that change over a stage. They follow from the step alone, so they need no state."""
 
-from picec.training.settings import Adversary, StageSettings
+from picec.training.settings import Adversary, Schedule
 
 
-def learning_rate(stage: StageSettings, step: int) -> float:
+def learning_rate(stage: Schedule, step: int) -> float:
     """Constant between a linear warm-up and a linear decay."""
     rising = (step + 1) / (stage.warmup + 1)
     falling = (1 - step / stage.steps) / stage.decay if stage.decay else 1.0

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from picec.errors import InputError
+from picec.experiments.tracker import LoggerSettings
 
 
-def _at_least(section: str, settings: object, **least: float) -> None:
+def at_least(section: str, settings: object, **least: float) -> None:
     for name, bound in least.items():
         value = getattr(settings, name)
         if value is not None and not value >= bound:
@@ -27,10 +28,11 @@ class DataSettings:
     """Whether training takes random crops, zooms, turns and colours in place of the views."""
     leaking_maps: bool = False
     """The paper's protocol: input maps are computed on the intact photo, then masked."""
-    workers: int = 0
+    workers: int | None = None
+    """Loader processes for each device. None takes up to 8 for a GPU, and none for the CPU."""
 
     def __post_init__(self) -> None:
-        _at_least("data", self, size=32, views=1, workers=0)
+        at_least("data", self, size=32, views=1, workers=0)
         if len(self.split) != 3 or min(self.split[:2]) < 1 or self.split[2] < 0:
             raise InputError(f"data.split must be a ratio such as [28,1,1], not {self.split}")
 
@@ -61,7 +63,7 @@ class Adversary:
     """The shares of the stage between which the adversarial weight rises geometrically."""
 
     def __post_init__(self) -> None:
-        _at_least("adversary", self, width=1, updates=1, lr=0, first_weight=1e-9, last_weight=1e-9)
+        at_least("adversary", self, width=1, updates=1, lr=0, first_weight=1e-9, last_weight=1e-9)
         if len(self.rise) != 2 or self.rise[0] >= self.rise[1]:
             raise InputError(
                 f"adversary.rise must be two rising shares of the stage, not {self.rise}"
@@ -69,8 +71,8 @@ class Adversary:
 
 
 @dataclass
-class StageSettings:
-    """One stage. The defaults are section 4.3, which gives no number of steps."""
+class Schedule:
+    """How one network is optimised. The defaults are section 4.3, which gives no step count."""
 
     steps: int = 200_000
     batch_size: int = 8
@@ -82,17 +84,29 @@ class StageSettings:
     warmup: int = 0
     decay: float = 0.0
     """The last share of the stage, over which the learning rate falls linearly to zero."""
+    average: float = 0.0
+    """Above zero, the stage ends with a moving average of its weights that has this decay."""
+
+    def __post_init__(self) -> None:
+        at_least("stage", self, steps=1, batch_size=1, crop=32, lr=0, warmup=0, decay=0)
+        if not 0 <= self.average < 1:
+            raise InputError(f"a stage's average is from 0 to below 1, not {self.average}")
+        if self.optimizer not in ("adam", "muon"):
+            raise InputError(f"a stage's optimizer is adam or muon, not {self.optimizer}")
+
+
+@dataclass
+class StageSettings(Schedule):
+    """One stage of PIC-EC."""
+
     true_maps: float = 0.25
     """The chance that G3 is given a true map in place of a predicted one."""
     weights: LossWeights = field(default_factory=LossWeights)
     adversary: Adversary = field(default_factory=Adversary)
 
     def __post_init__(self) -> None:
-        _at_least(
-            "stage", self, steps=1, batch_size=1, crop=32, lr=0, warmup=0, decay=0, true_maps=0
-        )
-        if self.optimizer not in ("adam", "muon"):
-            raise InputError(f"a stage's optimizer is adam or muon, not {self.optimizer}")
+        super().__post_init__()
+        at_least("stage", self, true_maps=0)
 
 
 @dataclass
@@ -110,6 +124,7 @@ STAGE_NAMES = [stage.name for stage in fields(Stages)]
 class PerceptualSettings:
     backbone: str = "timm/vgg16.tv_in1k"
     layers: list[str] = field(default_factory=lambda: [f"relu{block}_1" for block in range(1, 6)])
+    normalized: bool = False
 
 
 @dataclass
@@ -120,28 +135,20 @@ class TrainerSettings:
     devices: int = 1
     precision: str = "auto"
     """fp32, bf16, or auto for bf16 where the hardware has it."""
+    compile: bool = False
+    """Whether the networks go through `torch.compile`."""
+    side_by_side: bool | None = None
+    """Whether the colour stage runs beside the edge stage. None: if a second GPU is idle."""
     log_every: int = 50
     validate_every: int = 1000
     save_every: int = 500
 
     def __post_init__(self) -> None:
-        _at_least(
+        at_least(
             "trainer", self, max_steps=1, devices=1, log_every=1, validate_every=1, save_every=1
         )
         if self.precision not in ("auto", "fp32", "bf16"):
             raise InputError(f"trainer.precision is auto, fp32 or bf16, not {self.precision}")
-
-
-@dataclass
-class LoggerSettings:
-    mode: str = "offline"
-    """W&B's mode: offline, online or disabled. Curves are always written as CSV too."""
-    project: str = "picec"
-    entity: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.mode not in ("offline", "online", "disabled"):
-            raise InputError(f"logger.mode is offline, online or disabled, not {self.mode}")
 
 
 @dataclass

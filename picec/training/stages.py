@@ -1,7 +1,7 @@
 """PIC-EC's four stages (sections 3.3 and 4.3)."""
 
-from collections.abc import Iterator
-from typing import ClassVar
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -9,16 +9,20 @@ from kornia.color import rgb_to_grayscale
 from torch import Tensor
 
 from picec import losses, metrics
-from picec.fill import smooth_fill
 from picec.guides import Example
 from picec.networks.discriminator import PatchDiscriminator
 from picec.networks.model import GENERATORS, PicEC
 from picec.perceptual import Perceptual
+from picec.sheets import panels
 from picec.training.base import Attempt, Stage
 from picec.training.settings import StageSettings
+from picec.weights import NETWORK, describe_network
+
+PANEL_ROWS = 4
 
 
 class PicECStage(Stage):
+    model: PicEC
     trains: ClassVar[tuple[str, ...]]
     judged_channels: ClassVar[int] = 3
 
@@ -34,8 +38,8 @@ class PicECStage(Stage):
         judge = (
             PatchDiscriminator(self.judged_channels, adversary.width) if adversary.enabled else None
         )
-        super().__init__(settings, judge, precision)
-        self.model, self.perceptual, self.seed = model, perceptual, seed
+        super().__init__(model, settings, judge, precision)
+        self.perceptual, self.seed = perceptual, seed
 
     def setup(self, stage: str) -> None:
         # Frozen generators are in eval mode too, or spectral norm would go on changing them.
@@ -47,6 +51,32 @@ class PicECStage(Stage):
     def generator_parameters(self) -> Iterator[Tensor]:
         for name in self.trains:
             yield from self.model.get_submodule(name).parameters()
+
+    def compile_networks(self) -> None:
+        for network in (*self.model.children(), self.perceptual):
+            if network is not None:
+                network.compile()
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
+        """The other generators stay as they are: one may have been trained at the same time."""
+        others = tuple(f"model.{name}." for name in GENERATORS if name not in self.trains)
+        kept = {key: value for key, value in self.state_dict().items() if key.startswith(others)}
+        return super().load_state_dict({**state_dict, **kept}, *args, **kwargs)
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint[NETWORK] = describe_network(self.model, self.trains)
+
+    def panels(self, batch: Example) -> list[dict[str, np.ndarray]]:
+        with self.autocast():
+            result = self.model(batch.known, batch.hole)
+        layers = (
+            x[:PANEL_ROWS].movedim(1, 3).cpu().numpy()
+            for x in (*result, batch.truth.image, batch.hole)
+        )
+        return [
+            panels(truth, hole[..., 0], image, edges[..., 0], colors)
+            for image, edges, colors, truth, hole in zip(*layers, strict=True)
+        ]
 
     def edge_path(self, batch: Example) -> tuple[Tensor, Tensor]:
         """The composite edge map and its focal loss."""
@@ -65,6 +95,7 @@ class EdgeStage(PicECStage):
     name = "edge"
     trains = ("edge",)
     score_names = ("precision", "recall", "f1", "f1_within_1px")
+    best_by = ("f1_within_1px", 1)
     judged_channels = 2
     matches_features = True
 
@@ -89,6 +120,7 @@ class ColorStage(PicECStage):
     name = "color"
     trains = ("color",)
     score_names = ("hole_l1", "smooth_fill_hole_l1")
+    best_by = ("hole_l1", -1)
     matches_features = True
 
     def attempt(self, batch: Example) -> Attempt:
@@ -101,7 +133,7 @@ class ColorStage(PicECStage):
             colors, _ = self.color_path(batch)
         return {
             "hole_l1": metrics.l1(colors, truth.colors, hole),
-            "smooth_fill_hole_l1": metrics.l1(smooth_fill(known.colors, hole), truth.colors, hole),
+            "smooth_fill_hole_l1": metrics.l1(known.colors, truth.colors, hole),
         }
 
 
@@ -111,6 +143,7 @@ class CompletionStage(PicECStage):
     name = "completion"
     trains: ClassVar[tuple[str, ...]] = ("completion",)
     score_names = ("hole_psnr", "psnr", "ssim", "l1")
+    best_by = ("hole_psnr", 1)
 
     def attempt(self, batch: Example) -> Attempt:
         return self.complete(batch, *self.guides(batch))

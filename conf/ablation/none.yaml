@@ -1,0 +1,3 @@
+# @package _global_
+# The whole design, to compare the others with.
+{}

@@ -1,0 +1,26 @@
+"""`lrtc-benchmark`: Hydra turns the command line and `conf/lrtc_benchmark/` into a `Benchmark`."""
+
+from dataclasses import replace
+
+from hydra.core.config_store import ConfigStore
+from omegaconf import DictConfig
+
+from lrtc.benchmark.settings import Benchmark
+from picec.experiments.hydra_app import CONF, instantiate, launch, record
+from picec.experiments.records import Run
+
+ROOT = CONF / "lrtc_benchmark" / "config.yaml"
+
+ConfigStore.instance().store("lrtc_benchmark_schema", Benchmark)
+
+
+def _benchmark(config: DictConfig, run: Run) -> None:
+    settings = instantiate(config, Benchmark)
+
+    from lrtc.benchmark.run import benchmark
+
+    benchmark(settings, replace(run, config=record(config, run.folder)))
+
+
+def main() -> None:
+    launch(ROOT, _benchmark)

@@ -1,0 +1,72 @@
+"""A tensor as a file holds it, and what each format's module offers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from picec.errors import InputError
+
+
+@dataclass(frozen=True)
+class Options:
+    """What a file does not say about itself."""
+
+    array: str | None = None
+    """Which of several arrays to take."""
+    size: tuple[int, int] | None = None
+    """Raw video's width and height."""
+    pixel_format: str = "yuv420p"
+    crf: int | None = None
+    """Video is written with loss at this quality, and without if None."""
+
+
+@dataclass
+class Stored:
+    values: np.ndarray
+    """Height x width x bands, or height x width x channels x frames, or as an array file has it."""
+    details: Any = None
+    """What its format needs to write it back. Each format has a class of its own for that."""
+    extras: list[str] = field(default_factory=list)
+    """In words, what only that format can keep."""
+    no_data: float | None = None
+    """The value that the file itself says is missing."""
+    companions: list[Path] = field(default_factory=list)
+    """Further files that were read."""
+    widen: Callable[[np.ndarray], np.ndarray] | None = None
+    """Extends a mask to all entries that share a stored sample."""
+
+
+class Format(Protocol):
+    """A module of this package."""
+
+    def read(self, path: Path, options: Options) -> Stored: ...
+
+    def check(self, stored: Stored, path: Path, options: Options) -> list[Path]:
+        """Refuse what `path` cannot hold, or give the files that writing it would make."""
+
+    def write(self, stored: Stored, path: Path, options: Options) -> None: ...
+
+
+def cannot_hold(stored: Stored) -> InputError:
+    values = stored.values
+    return InputError(f"cannot hold {values.dtype} data of shape {values.shape}; write a .npy file")
+
+
+def choose_array(shapes: dict[str, tuple[int, ...]], wanted: str | None) -> str:
+    """The named array, or the only one that is more than a number or a list."""
+    listed = ", ".join(f"{name} {'x'.join(map(str, shape))}" for name, shape in shapes.items())
+    if wanted is not None:
+        if wanted not in shapes:
+            raise InputError(f"it has no array of numbers called {wanted}, only: {listed}")
+        return wanted
+    large = [name for name, shape in shapes.items() if sum(side > 1 for side in shape) > 1]
+    if len(candidates := large or list(shapes)) == 1:
+        return candidates[0]
+    if not candidates:
+        raise InputError("it holds no array of numbers")
+    raise InputError(
+        f"it holds several arrays: {listed}; name one with --array, or --mask-array for a mask"
+    )

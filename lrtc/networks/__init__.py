@@ -1,0 +1,1 @@
+"""The networks that tensor completion plugs in, and their weight files."""

@@ -1,0 +1,22 @@
+"""Smoothing along bands, rows and columns, which are the last three axes."""
+
+import torch
+from torch import Tensor
+
+
+def smooth(stacks: Tensor, times: int = 1) -> Tensor:
+    """A binomial filter, of variance `times` / 2 along each axis."""
+    for axis in (-3, -2, -1) * times:
+        length = stacks.shape[axis]
+        padded = torch.cat([stacks.narrow(axis, 0, 1), stacks, stacks.narrow(axis, -1, 1)], axis)
+        around = padded.narrow(axis, 0, length).lerp(padded.narrow(axis, 2, length), 0.5)
+        stacks = around.lerp_(stacks, 0.5)
+    return stacks
+
+
+def local_average(data: Tensor, missing: Tensor, fallback: Tensor) -> Tensor:
+    """A normalised convolution: narrow where samples are near, else wider, else the `fallback`."""
+    narrow = smooth(torch.stack([data.masked_fill(missing, 0), (~missing).to(data.dtype)]))
+    for total, weight in (smooth(narrow, 3), narrow):
+        fallback = (total + 0.003 * fallback) / (weight + 0.003)
+    return torch.where(missing, fallback, data)

@@ -1,0 +1,91 @@
+"""The ADMM iteration behind the compared methods, which differ only in their penalties."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from lrtc.iteration import Iteration
+from lrtc.observation import Observation
+from lrtc.penalties import Agreement, Penalty
+from lrtc.settings import LowRank
+
+BALANCE = 1.5
+PACE_STEPS = 5
+ROUNDING = 5e-6
+
+
+class Splitting(Iteration):
+    """For penalties f(K X), this solves
+
+        min sum f(Z)   subject to   Z = K X for each,   A X = O
+
+    by the updates
+
+        Z = prox of f / mu at K X + L / mu
+        X = (sum K*K)^-1 sum K* (Z - L / mu),  projected onto A X = O
+        L += mu (K X - Z)
+
+    Where some K*K is a filter and not the identity, the inverse is one FFT, and the constraint
+    becomes a further penalty. X is kept about the observed mean. Z is over-relaxed, and mu moves
+    to keep the split and the change alike. The published schedules, which raise mu without end,
+    take three times the iterations or freeze short of the minimum.
+    """
+
+    def __init__(
+        self,
+        observation: Observation,
+        start: Tensor,
+        penalties: Sequence[Penalty],
+        settings: LowRank,
+    ) -> None:
+        super().__init__(observation, settings.iterations, settings.tolerance)
+        self.X, self.mu, self.settings = start - observation.mean, settings.mu, settings
+        self.agreement, self.penalties = Agreement(observation), list(penalties)
+        if any(isinstance(penalty.gram(start), Tensor) for penalty in penalties):
+            self.penalties.append(self.agreement)
+        self.gram = sum(penalty.gram(start) for penalty in self.penalties)
+        self.L = [torch.zeros_like(penalty.analyse(start)) for penalty in self.penalties]
+
+    @property
+    def estimate(self) -> Tensor:
+        return self.observation.project(self.X + self.observation.mean)
+
+    def observe(self, observation: Observation) -> None:
+        """Go on with more data, about the same mean."""
+        observation.mean = self.observation.mean
+        self.observation = self.agreement.observation = observation
+
+    @property
+    def finished(self) -> bool:
+        """An exactly low-rank tensor converges fast, and is then worth following to rounding."""
+        if not self.converged or len(self.history) <= PACE_STEPS:
+            return self.converged
+        now, earlier = max(self.history[-1]), max(self.history[-1 - PACE_STEPS])
+        return now < ROUNDING or now > earlier / 2
+
+    def step(self) -> None:
+        mu, before, A = self.mu, self.X, self.observation
+        terms = list(zip(self.penalties, self.L, strict=True))
+        Z, X = [], torch.zeros_like(before)
+        for f, L in terms:
+            KX = f.analyse(before)
+            Z.append(KX.lerp(f.prox(KX.add(L, alpha=1 / mu), 1 / mu), self.settings.relaxation))
+            X += f.synthesise(Z[-1].sub(L, alpha=1 / mu))
+        if isinstance(self.gram, Tensor):
+            self.X = torch.fft.irfftn(torch.fft.rfftn(X) / self.gram, X.shape)
+        else:
+            self.X = self.agreement.prox(X / self.gram, 0)
+        gaps = []
+        for (f, L), z in zip(terms, Z, strict=True):
+            gap = f.analyse(self.X) - z
+            L.add_(gap, alpha=mu)
+            gaps.append(gap.norm())
+
+        misfit = A.degrade(self.X + A.mean).dist(A.values)
+        self.record(misfit, max(gaps), self.X.dist(before))
+        _, split, change = self.history[-1]
+        if split > BALANCE * change:
+            self.mu *= self.settings.growth
+        elif change > BALANCE * split:
+            self.mu /= self.settings.growth

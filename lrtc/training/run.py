@@ -1,0 +1,36 @@
+"""A whole run of `lrtc-train`, ending with a weight file."""
+
+from dataclasses import replace
+
+import torch
+
+from lrtc.networks.weights import BUILDERS
+from lrtc.training.lessons import LESSONS
+from lrtc.training.settings import Recipe
+from picec.errors import InputError
+from picec.experiments.records import Run, read_scores, write_scores
+from picec.training.bookkeeping import training_run
+from picec.training.data import PhotoData
+from picec.training.fit import fit
+from picec.weights import RUN_WEIGHTS, read_weights, save_model
+
+
+def train(recipe: Recipe, run: Run) -> dict[str, float]:
+    """Train into the run's folder, going on from its checkpoint if it has one."""
+    torch.manual_seed(recipe.seed)
+    network = read_weights(recipe.init, BUILDERS) if recipe.init else recipe.model.build()
+    if network.architecture != recipe.model:
+        raise InputError(f"init: {recipe.init} holds {network.architecture}, not {recipe.model}")
+    schedule = replace(recipe.stage, steps=recipe.trainer.max_steps or recipe.stage.steps)
+    if recipe.data.size % network.multiple or (schedule.crop or 0) % network.multiple:
+        raise InputError(f"data.size and stage.crop must be multiples of {network.multiple}")
+    lesson = LESSONS[recipe.model.name](network, schedule, recipe.trainer.precision, recipe.seed)
+    data = PhotoData(
+        recipe.data, None, schedule.batch_size, schedule.crop, [recipe.seed], run.folder
+    )
+    with training_run(run, recipe.logger) as tracked:
+        scores = fit(lesson, data, recipe.trainer, run.folder / lesson.name, tracked)
+        if lesson.trainer.is_global_zero:
+            save_model(network, run.folder / RUN_WEIGHTS)
+            write_scores(scores, run.folder)
+    return read_scores(run.folder)

@@ -1,0 +1,25 @@
+"""The settings of `lrtc-train`, which are also the schema of its Hydra configs."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from picec.errors import InputError
+from picec.experiments.tracker import LoggerSettings
+from picec.training.settings import DataSettings, Schedule, TrainerSettings
+
+
+@dataclass
+class Recipe:
+    model: Any
+    """The size of a network in `lrtc.networks`."""
+    stage: Schedule = field(default_factory=Schedule)
+    data: DataSettings = field(default_factory=DataSettings)
+    trainer: TrainerSettings = field(default_factory=TrainerSettings)
+    logger: LoggerSettings = field(default_factory=LoggerSettings)
+    seed: int = 0
+    init: str | None = None
+    """A run or weight file to start from."""
+
+    def __post_init__(self) -> None:
+        if self.seed < 0:
+            raise InputError(f"seed must be at least 0, not {self.seed}")

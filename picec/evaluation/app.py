@@ -1,0 +1,26 @@
+"""`picec-evaluate`: Hydra turns the command line and `conf/evaluate/` into an `Evaluation`."""
+
+from dataclasses import replace
+
+from hydra.core.config_store import ConfigStore
+from omegaconf import DictConfig
+
+from picec.evaluation.settings import Evaluation
+from picec.experiments.hydra_app import CONF, instantiate, launch, record
+from picec.experiments.records import Run
+
+ROOT = CONF / "evaluate" / "config.yaml"
+
+ConfigStore.instance().store("evaluate_schema", Evaluation)
+
+
+def _evaluate(config: DictConfig, run: Run) -> None:
+    settings = instantiate(config, Evaluation)
+
+    from picec.evaluation.run import evaluate
+
+    evaluate(settings, replace(run, config=record(config, run.folder)))
+
+
+def main() -> None:
+    launch(ROOT, _evaluate)

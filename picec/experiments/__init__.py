@@ -1,0 +1,1 @@
+"""What the Hydra apps share: launching, sweeps, W&B, tables and charts."""

@@ -1,0 +1,87 @@
+"""What the Hydra apps share: where the configs are, a strict schema, and one-line errors."""
+
+import os
+from pathlib import Path
+from typing import Any, cast
+
+import hydra
+import yaml
+from hydra.core.hydra_config import HydraConfig
+from hydra.errors import (
+    ConfigCompositionException,
+    HydraException,
+    InstantiationException,
+    OverrideParseException,
+)
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import ConfigAttributeError, ConfigKeyError, OmegaConfBaseException
+
+from picec.atomic import write_text
+from picec.errors import InputError, describe, one_line_errors
+from picec.experiments.gpus import visible_gpus
+from picec.experiments.records import Run
+from picec.experiments.sweeps import Job, run_in_sweep
+
+# A wheel carries `conf` inside the package; a checkout has it beside the package.
+_PACKAGE = Path(__file__).resolve().parents[1]
+CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+SAVED_CONFIG = "config.yaml"
+CONFIG_ERRORS = (HydraException, OmegaConfBaseException, yaml.YAMLError)
+
+# An app with a folder of its own finds the common groups through this.
+OmegaConf.register_new_resolver("conf_folder", lambda: str(CONF), replace=True)
+OmegaConf.register_new_resolver("gpu_count", lambda: len(visible_gpus()) or 1, replace=True)
+
+
+def checked(config: Any, schema: type) -> DictConfig:
+    """Held to the schema again, since Hydra lets `+key=value` add what nothing reads."""
+    if unset := OmegaConf.missing_keys(config):
+        raise InputError(f"this configuration needs a value for {' and '.join(sorted(unset))}")
+    plain = OmegaConf.to_container(config)
+    return cast(DictConfig, OmegaConf.merge(OmegaConf.structured(schema), plain))
+
+
+def instantiate(config: DictConfig, schema: type) -> Any:
+    """`config` as an instance of `schema`, with its `_target_`s built."""
+    try:
+        return hydra.utils.instantiate(checked(config, schema), _convert_="object")
+    except InstantiationException as error:
+        raise InputError(str(error.__cause__ or error)) from error
+
+
+def record(config: DictConfig, folder: Path | None) -> Any:
+    """The resolved settings as plain data, also written into `folder`."""
+    plain = OmegaConf.to_container(config, resolve=True)
+    if folder:
+        write_text(folder / SAVED_CONFIG, OmegaConf.to_yaml(plain))
+    return plain
+
+
+def launch(root: Path, job: Job) -> None:
+    """Run `job` on what the command line makes of the `root` config: once, or as a sweep."""
+
+    @hydra.main(config_path=str(root.parent), config_name=root.stem, version_base="1.3")
+    def app(config: DictConfig) -> None:
+        runtime = HydraConfig.get()
+        if runtime.mode == RunMode.MULTIRUN:
+            run_in_sweep(job, config, runtime)
+            return
+        with one_line_errors(*CONFIG_ERRORS):
+            job(config, Run(Path(runtime.runtime.output_dir), list(runtime.overrides.task)))
+
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # makes Hydra raise its errors instead of printing them
+    with one_line_errors(*CONFIG_ERRORS):
+        try:
+            app()
+        except OverrideParseException as error:
+            raise InputError(
+                f"cannot read {error.override} ({describe(error)}); "
+                "a value with = , ( or accents needs quotes: \"key='value'\""
+            ) from error
+        except ConfigCompositionException as error:
+            if isinstance(error.__cause__, ConfigAttributeError | ConfigKeyError):
+                raise InputError(
+                    f"{describe(error)} There is no such setting; --cfg job lists them"
+                ) from error
+            raise
