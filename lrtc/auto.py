@@ -90,7 +90,8 @@ class _Contest:
         return Outcome(self.blend.final, history, converged, error=self.blend.error, blend=shares)
 
     def _enter(self, name: str, candidate: Candidate, untested: float = 0.0) -> None:
-        self.blend.add(name, *candidate(self.case), untested=untested)
+        trial, final = candidate(self.case)
+        self.blend.add(name, trial, final, untested=untested)
         if not candidate.converged:
             self.unconverged.add(name)
 

@@ -97,7 +97,7 @@ def complete(
     return Completion(
         like(data, problem.restore(result.estimate)),
         result.history,
-        np.count_nonzero(problem.missing),
+        int(np.count_nonzero(problem.missing)),
         result.converged,
         result.trust,
         None if result.error is None else float(result.error * problem.span),

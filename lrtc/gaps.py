@@ -101,7 +101,7 @@ def _sprinkled(gap: np.ndarray, free: np.ndarray) -> np.ndarray:
     share = min(PROBE_SHARE, MOST_SCATTERED_PROBES / room)
     # In independent draws, a gap follows an observed entry as often as any.
     rate = gaps / (gaps + room)
-    begins = np.count_nonzero(gap[1:] & free[:-1]) / max(np.count_nonzero(free[:-1]), 1)
+    begins = np.count_nonzero(gap[1:] & free[:-1]) / (np.count_nonzero(free[:-1]) or 1)
     lasting = len(gap) > 1 and begins < 0.7 * rate
     shift, chosen = rng.integers(gap.shape[1:]), np.zeros(gap.shape[1:], bool)
     going_on = np.zeros_like(chosen)

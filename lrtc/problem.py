@@ -20,7 +20,7 @@ class Problem:
     def __init__(self, array: np.ndarray, missing: np.ndarray) -> None:
         self.original, self.missing = array, missing
         values, holes = as_frames(array), as_frames(missing)
-        seen = ~holes.all(axis=(2, 3))
+        seen = ~np.asarray(holes.all(axis=(2, 3)))
         if not seen.any():
             raise InputError("every entry is missing; white, 1 or True marks what is missing")
         # Frame by frame, so that no step copies the whole in float64.

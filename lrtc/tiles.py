@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 import torch
@@ -55,12 +56,16 @@ def surroundings(missing: Tensor, channels: int) -> Window:
     return tuple(spans)
 
 
+def _last_axes(window: Window) -> tuple[Any, ...]:
+    return (..., *window)
+
+
 def by_tiles(work: Callable[[Window], Tensor], like: Tensor, tiles: Sequence[Window]) -> Tensor:
     """What `work` makes of each of the `tiles`, faded into each other. Elsewhere it is zero.
 
     The tiles are cut from the last three axes of `like`.
     """
-    if len(tiles) == 1 and like[(..., *tiles[0])].shape == like.shape:
+    if len(tiles) == 1 and like[_last_axes(tiles[0])].shape == like.shape:
         return work(tiles[0])
     total, weights = like.new_zeros(like.shape), like.new_zeros(like.shape[-3:])
     for window in track(tiles, "tiles"):
@@ -68,6 +73,6 @@ def by_tiles(work: Callable[[Window], Tensor], like: Tensor, tiles: Sequence[Win
         rises = (torch.arange(1, side + 1).clamp_max(16).square() for side in result.shape[-3:])
         depth, rows, columns = (rise.minimum(rise.flip(0)).to(like) for rise in rises)
         fade = depth[:, None, None] * (rows[:, None] * columns)
-        total[(..., *window)] += fade * result
+        total[_last_axes(window)] += fade * result
         weights[window] += fade
     return total.div_(weights.clamp_min_(1))

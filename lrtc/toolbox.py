@@ -59,9 +59,7 @@ class Toolbox:
             raise InputError("this method uses no inpainter, so it takes no prior")
         used = set(method.networks) - ({GENERATOR, "crunet"} if self.own_prior else set())
         if unused := self.given.keys() - used:
-            raise InputError(
-                f"this method does not use a {' or '.join(unused)} model, so it takes no such weights"
-            )
+            raise InputError(f"this method has no use for {' or '.join(unused)} weights")
 
     def network(self, name: str) -> Any:
         return self.given.get(name) or _shipped_network(name, self.device)

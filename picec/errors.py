@@ -22,7 +22,8 @@ def describe(error: Exception) -> str:
     """The cause of `error` in one line."""
     if isinstance(error, OSError) and error.filename and error.strerror:
         return f"{error.filename}: {error.strerror}"
-    return str(error).strip().partition("\n")[0]
+    first, second, *_ = f"{str(error).strip()}\n".split("\n")
+    return f"{first} {second.strip()}" if first.endswith(":") else first
 
 
 @contextmanager

@@ -66,7 +66,7 @@ def export(source: Path | None, path: Path) -> None:
         )
     assert program is not None
     graph = program.model_proto
-    for node in graph.graph.node:  # stack traces, with this machine's paths
+    for node in graph.graph.node:  # stack traces, which hold local paths
         del node.metadata_props[:]
     with atomic_write(path) as file:
         file.write(graph.SerializeToString())

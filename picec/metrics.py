@@ -31,7 +31,8 @@ def ssim(result: Tensor, truth: Tensor, hole: Tensor | None = None) -> Tensor:
         _, similarity = structural_similarity_index_measure(
             result.float(), truth.float(), data_range=1.0, return_full_image=True
         )
-    inner = (..., *[slice(SSIM_WINDOW // 2, -(SSIM_WINDOW // 2))] * 2)
+    within = slice(SSIM_WINDOW // 2, -(SSIM_WINDOW // 2))
+    inner = (..., within, within)
     pairs = _per_image(similarity[inner], truth[inner], None if hole is None else hole[inner])
     return torch.stack([values.mean() for values, _ in pairs])
 

@@ -79,7 +79,7 @@ class OnnxInpainter:
         """The model's raw output for (H, W, C). A model of fixed size sees a larger one shrunk."""
         height, width = hole.shape
         rows, columns = self.size or (side + -side % SIDE_MULTIPLE for side in hole.shape)
-        planes = np.dstack([np.where(hole[..., None], 0, picture), hole]).astype(np.float32)
+        planes: Any = np.dstack([np.where(hole[..., None], 0, picture), hole]).astype(np.float32)
         inner = (min(width, columns), min(height, rows))
         planes = cv2.resize(planes, inner, interpolation=cv2.INTER_AREA)
         planes = np.pad(
@@ -96,9 +96,8 @@ class OnnxInpainter:
                 if self._shape(entry)[2] == 3:
                     value = np.broadcast_to(value, (rows, columns, 3))
                 value = cast(value, np.dtype(DTYPES[entry.type.removeprefix("tensor(")[:-1]]))
-                feeds[entry.name] = (value if self.channels_last else np.moveaxis(value, 2, 0))[
-                    None
-                ]
+                value = value if self.channels_last else np.moveaxis(value, 2, 0)
+                feeds[entry.name] = value[None]
             output = self.session.run(None, feeds)[-1][0].astype(np.float32)
             output = output if output.shape[:2] == (rows, columns) else np.moveaxis(output, 0, 2)
             return np.atleast_3d(cv2.resize(output[: inner[1], : inner[0]], (width, height)))

@@ -66,7 +66,7 @@ class Pyramid:
         coarse: np.ndarray,
         matches: texture.Matches | None,
     ) -> tuple[np.ndarray, texture.Matches | None]:
-        """The enlarged fill with one more octave of texture, fading into the networks' at the rim."""
+        """The enlarged fill with one more octave of texture. At the rim, the networks' own."""
         hole = picture.hole
         enlarged = cv2.resize(
             np.ascontiguousarray(coarse), None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC
@@ -107,7 +107,7 @@ class Pyramid:
 
     def _tile(self, picture: Damaged, tile: tuple[slice, slice], context: int) -> np.ndarray:
         window = grown(tile, context)
-        [result] = self.run([Damaged(*(x if x is None else x[window].copy() for x in picture))])
+        [result] = self.run([picture.crop(window)])
         return result[shifted(tile, -window[0].start, -window[1].start)]
 
 

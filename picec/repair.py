@@ -106,7 +106,8 @@ class Repair:
         )
         hole = hole != self.invert_mask
         with about(" with ".join(map(str, (job.image, *files.values())))):
-            advice = f"{'leave out' if self.invert_mask else 'pass'} --invert-mask if it is the other way round"
+            verb = "leave out" if self.invert_mask else "pass"
+            advice = f"{verb} --invert-mask if it is the other way round"
             if hole.all():
                 raise InputError(f"the mask hides the whole image; {advice}")
             if (share := np.count_nonzero(hole) / hole.size) > NEARLY_ALL:

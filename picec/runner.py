@@ -13,6 +13,7 @@ from torch.nn.utils import parametrize
 from picec.device import fast_dtype
 from picec.guides import Layers, known_layers
 from picec.networks.model import SIDE_MULTIPLE, PicEC
+from picec.regions import Window
 
 BATCH_PIXELS = {"cpu": 2**18, "cuda": 2**21}
 """Larger batches fall out of a CPU's cache."""
@@ -25,6 +26,10 @@ class Damaged(NamedTuple):
     """Boolean, (H, W)."""
     strokes: np.ndarray | None = None
     """The user's, as in `picec.steering`."""
+
+    def crop(self, window: Window) -> "Damaged":
+        strokes = None if self.strokes is None else self.strokes[window].copy()
+        return Damaged(self.image[window].copy(), self.hole[window].copy(), strokes)
 
 
 def fold(model: PicEC) -> None:

@@ -12,6 +12,7 @@ import torch
 from numpy.lib.stride_tricks import sliding_window_view
 
 from picec.fill import smooth_picture
+from picec.holes import dilated
 
 STRIDE = 8
 """Patches are twice as wide, so each pixel lies in four."""
@@ -40,7 +41,6 @@ def _detail(image: np.ndarray) -> np.ndarray:
 
 def match(image: np.ndarray, hole: np.ndarray) -> Matches | None:
     """For a filled RGB `image`. None if no patch is wholly known."""
-    height, width = hole.shape
     patch = np.ones((2 * STRIDE - 1,) * 2, np.uint8)
     touched = cv2.dilate(
         hole.view(np.uint8), patch, borderType=cv2.BORDER_CONSTANT, borderValue=(1,)
@@ -58,9 +58,7 @@ def match(image: np.ndarray, hole: np.ndarray) -> Matches | None:
 
     # A smooth fill would pick smooth sources, so the roughness around the hole is compared too.
     roughness = np.abs(_detail(image)).mean(axis=2, keepdims=True)
-    roughness = cv2.blur(
-        smooth_picture(roughness, cv2.dilate(hole.view(np.uint8), None) > 0), (5, 5)
-    )
+    roughness = cv2.blur(smooth_picture(roughness, dilated(hole, 1)), (5, 5))
     planes = np.dstack([cv2.GaussianBlur(image, (0, 0), 1.0) - 0.5, ROUGHNESS_WEIGHT * roughness])
     planes = np.pad(planes, ((VIEW, VIEW + STRIDE), (VIEW, VIEW + STRIDE), (0, 0)), "edge")
     views = sliding_window_view(planes, (2 * VIEW + 1,) * 2, (0, 1))[..., ::3, ::3]

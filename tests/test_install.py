@@ -30,7 +30,9 @@ def test_an_installed_package_runs_the_demo_and_the_smoke_training(tmp_path, sou
     [packages] = tmp_path.glob("env/lib/*/site-packages")
     (packages / "borrowed.pth").write_text(site.getsitepackages()[0])
 
-    where = run(scripts / "python", "-c", "from picec.training.app import CONF; print(CONF)")
+    where = run(
+        scripts / "python", "-c", "from picec.experiments.hydra_app import CONF; print(CONF)"
+    )
     assert Path(where.strip()) == packages / "picec/conf"
     run(scripts / "picec", "demo")
     run(scripts / "picec-train", "experiment=smoke")

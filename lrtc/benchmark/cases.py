@@ -44,7 +44,7 @@ class Case:
         write_tensor(Stored(self.missing * np.uint8(255)), folder / self.name / "masks")
 
     def result_in(self, folder: Path) -> np.ndarray:
-        """Another tool's result, in the data's own units: a file or a folder with this case's name."""
+        """Another tool's result in the data's own units: a file or folder with this case's name."""
         found = [
             path
             for path in folder.iterdir()
@@ -53,10 +53,8 @@ class Case:
         if len(found) != 1:
             raise InputError(f"{folder} must hold one file or folder called {self.name}")
         values = read_tensor(found[0]).values
-        if (
-            values.ndim == self.values.ndim + 1 and values.shape[2] == 3
-        ):  # grey that came back as RGB
-            values = values.mean(axis=2)
+        if values.ndim == self.values.ndim + 1 and values.shape[2] == 3:
+            values = values.mean(axis=2)  # grey that came back as RGB
         if (
             np.squeeze(values).shape != np.squeeze(self.values).shape
             or not np.isfinite(values).all()

@@ -84,12 +84,8 @@ def _targets(stored: Stored, path: Path) -> list[Path]:
     if path.suffix.lower() != ".hdr":
         return [path.with_suffix(".hdr"), path]
     suffix = stored.details.data_suffix if isinstance(stored.details, Layout) else ".img"
-    return [
-        path,
-        path.with_suffix("")
-        if path.with_suffix("").suffix in DATA_SUFFIXES[1:]
-        else path.with_suffix(suffix),
-    ]
+    bare = path.with_suffix("")  # cube.img.hdr belongs to cube.img
+    return [path, bare if bare.suffix in DATA_SUFFIXES[1:] else path.with_suffix(suffix)]
 
 
 def check(stored: Stored, path: Path, options: Options) -> list[Path]:

@@ -58,7 +58,7 @@ def _widen(layout: Planar, missing: np.ndarray) -> np.ndarray:
         blocks = _blocks(channel, *step)
         touched, first = blocks.any(axis=(1, 3)), blocks[:, 0, :, 0]
         lost = touched if (~touched).sum() > 0.9 * (~first).sum() else first
-        channel[:] = _repeated(lost, step, channel.shape)
+        channel[:] = _repeated(np.asarray(lost), step, channel.shape)
     return missing
 
 

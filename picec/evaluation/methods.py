@@ -49,6 +49,10 @@ CLASSICAL: dict[str, Method] = {
 }
 
 
+def _as_picture(batch: torch.Tensor) -> np.ndarray:
+    return to_bytes(batch[0].movedim(0, 2).cpu().numpy())
+
+
 @dataclass
 class Model:
     inpainter: Inpainter
@@ -61,9 +65,7 @@ class Model:
         known, _, hole = default_collate([example(to_unit(case.given), case.hole, leaking=True)])
         with torch.inference_mode():
             layers = type(known)(*(layer.to(runner.device) for layer in known))
-            return to_bytes(
-                runner.model(layers, hole.to(runner.device)).image[0].movedim(0, 2).cpu().numpy()
-            )
+            return _as_picture(runner.model(layers, hole.to(runner.device)).image)
 
 
 class Onnx:
@@ -74,11 +76,7 @@ class Onnx:
 
     def __call__(self, case: Case) -> np.ndarray:
         image = torch.from_numpy(to_unit(case.damaged)).movedim(2, 0)
-        return to_bytes(
-            self.model(image[None], torch.from_numpy(case.hole)[None, None])[0]
-            .movedim(0, 2)
-            .numpy()
-        )
+        return _as_picture(self.model(image[None], torch.from_numpy(case.hole)[None, None]))
 
 
 class Outputs:
@@ -96,9 +94,8 @@ class Outputs:
             raise InputError(f"{self.folder} has no result called {case.name}.png")
         result = read_rgb(self.files[case.name], 2**16)
         if result.shape != case.truth.shape:
-            raise InputError(
-                f"{self.files[case.name]} is {size_text(result.shape)}, not {size_text(case.truth.shape)}"
-            )
+            found, wanted = size_text(result.shape), size_text(case.truth.shape)
+            raise InputError(f"{self.files[case.name]} is {found}, not {wanted}")
         return result
 
 

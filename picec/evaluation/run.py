@@ -140,8 +140,9 @@ class _Trial:
 
 
 def _notes(settings: Evaluation, count: int, unreadable: int) -> list[str]:
+    source = settings.data.root or "scikit-image"
     notes = [
-        f"{count} pictures of {settings.data.size} px from {settings.data.root or 'scikit-image'}, seed {settings.seed}.",
+        f"{count} pictures of {settings.data.size} px from {source}, seed {settings.seed}.",
         "Scores are of the composite, as means over pictures with 95 % confidence intervals.",
     ]
     if unreadable:
@@ -159,6 +160,7 @@ def _notes(settings: Evaluation, count: int, unreadable: int) -> list[str]:
     ]
     if "fid" in settings.metrics and count < FEATURES:
         notes.append(
-            f"There are too few pictures for FID: below {FEATURES} it is biased upward, and compares only within this report."
+            f"There are too few pictures for FID: below {FEATURES} it is biased upward, "
+            "and compares only within this report."
         )
     return notes

@@ -37,7 +37,7 @@ class Lpips:
         whole = inside = image.new_zeros(())
         for ours, true, weight in zip(self.features(image), truth, self.weights, strict=True):
             distance = F.conv2d((ours - true).square_(), weight)
-            share = F.adaptive_avg_pool2d(hole.float(), distance.shape[2:])
+            share = F.adaptive_avg_pool2d(hole.float(), (distance.shape[2], distance.shape[3]))
             whole, inside = whole + distance.mean(), inside + (share * distance).sum() / share.sum()
         return whole, inside
 

@@ -26,7 +26,7 @@ def visible_gpus() -> list[str]:
 
 @contextmanager
 def claimed_gpus(count: int) -> Iterator[dict[str, str]]:
-    """Wait for `count` GPUs that no job of this user holds, and give the variable that selects them."""
+    """Wait for `count` GPUs that no job of this user holds. Gives the variable that names them."""
     gpus = visible_gpus()
     if not gpus or not count:
         yield {}

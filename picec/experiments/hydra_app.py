@@ -13,6 +13,7 @@ from hydra.errors import (
     InstantiationException,
     OverrideParseException,
 )
+from hydra.plugins.config_source import ConfigSource
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import ConfigAttributeError, ConfigKeyError, OmegaConfBaseException
@@ -32,6 +33,12 @@ CONFIG_ERRORS = (HydraException, OmegaConfBaseException, yaml.YAMLError)
 # An app with a folder of its own finds the common groups through this.
 OmegaConf.register_new_resolver("conf_folder", lambda: str(CONF), replace=True)
 OmegaConf.register_new_resolver("gpu_count", lambda: len(visible_gpus()) or 1, replace=True)
+
+# Hydra would miss a config's `# @package` line behind the byte order mark that Notepad writes.
+_read_header = ConfigSource._get_header_dict
+ConfigSource._get_header_dict = staticmethod(  # type: ignore[method-assign]
+    lambda config_text: _read_header(config_text.removeprefix("\ufeff"))
+)
 
 
 def checked(config: Any, schema: type) -> DictConfig:
@@ -85,3 +92,7 @@ def launch(root: Path, job: Job) -> None:
                     f"{describe(error)} There is no such setting; --cfg job lists them"
                 ) from error
             raise
+        except yaml.YAMLError as error:  # whose later lines name the file and the place
+            raise InputError(" ".join(str(error).split())) from error
+        except UnicodeDecodeError as error:
+            raise InputError("a config file is not UTF-8; save it in that encoding") from error

@@ -94,7 +94,7 @@ def fitted(picture: Picture, path: Path) -> Picture:
     if kind == "GIF" != picture.format and pixels.shape[-1] > 1:
         lost.append("exact colours")
     deep_color = pixels.dtype != np.uint8 and pixels.shape[-1] > 1
-    kept = () if kind in WITHOUT_METADATA else ("icc_profile", "exif", "xmp")
+    kept: tuple[str, ...] = () if kind in WITHOUT_METADATA else ("icc_profile", "exif", "xmp")
     if deep_color or kind == "TIFF":
         kept = kept[: 1 if deep_color and kind == "TIFF" else 2]
     lost += [title for key, title in METADATA.items() if key in metadata and key not in kept]

@@ -44,7 +44,8 @@ def write_tally(evaluation: Path) -> str:
         row = tables[test].setdefault(holes, {"Holes": holes or "none"})
         row[method] = f"{share:.1f} ({low:.1f} to {high:.1f}; n = {count})"
     people = len({answer["person"] for answer in answers})
-    page = f"# User study\n\n{len(answers)} answers from {people} sitting(s), with 95 % Wilson intervals.\n"
+    page = f"# User study\n\n{len(answers)} answers from {people} sitting(s). "
+    page += "In brackets: 95 % Wilson intervals.\n"
     source = ""
     for test in filter(tables.__contains__, TITLES):
         page += f"\n## {TITLES[test]}\n\n{markdown(list(tables[test].values()))}"

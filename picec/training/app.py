@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from hydra.core.config_store import ConfigStore
 from omegaconf import MISSING, DictConfig
 
-from picec.experiments.hydra_app import CONF, instantiate, launch
+from picec.experiments.hydra_app import CONF, launch
 from picec.experiments.records import Run
 from picec.training.job import begin_job
 from picec.training.settings import DataSettings, Recipe
@@ -20,10 +20,6 @@ class TrainConfig(Recipe):
 
 
 ConfigStore.instance().store("train_schema", TrainConfig)
-
-
-def build_recipe(config: DictConfig) -> Recipe:
-    return instantiate(config, TrainConfig)
 
 
 def _train(config: DictConfig, run: Run) -> None:

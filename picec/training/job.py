@@ -38,12 +38,10 @@ def begin_job(config: DictConfig, run: Run, schema: type) -> tuple[Any, Run]:
     for key in PATH_KEYS:
         if paths := OmegaConf.select(config, key):
             OmegaConf.update(config, key, _absolute(paths))
-    if config.resume is None and is_first_rank() and any(run.folder.glob("*/*.ckpt")):
-        # A sweep's job comes back to its folder when Slurm requeues it or the sweep is rerun.
-        if not (run.sweep and _saved(run, schema) == checked(config, schema)):
-            raise InputError(
-                f"{run.folder} already holds a run; continue it with resume={run.folder}"
-            )
+    taken = config.resume is None and is_first_rank() and any(run.folder.glob("*/*.ckpt"))
+    # A sweep's job comes back to its folder when Slurm requeues it or the sweep is rerun.
+    if taken and not (run.sweep and _saved(run, schema) == checked(config, schema)):
+        raise InputError(f"{run.folder} already holds a run; continue it with resume={run.folder}")
     recipe = instantiate(config, schema)
     run = replace(run, config=record(config, run.folder if is_first_rank() else None))
     import pytorch_lightning  # sets its own level on import

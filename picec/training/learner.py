@@ -1,6 +1,7 @@
 """What every LightningModule here shares: the optimiser, one update, and validation."""
 
 import logging
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -113,6 +114,8 @@ class Learner(LightningModule, ABC):
     def on_validation_epoch_end(self) -> None:
         for name, mean in self.means.items():
             assert isinstance(mean, MeanMetric)
-            if (value := mean.compute()).isfinite():
+            with warnings.catch_warnings(action="ignore"):  # of a mean that scoring never fed
+                value = mean.compute()
+            if value.isfinite():
                 self.log(f"{self.name}/val_{name}", value, sync_dist=True)
             mean.reset()

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from picec.errors import InputError
+from picec.regions import Window
 
 TOOLS = ("mask", "erase", "edge", "color")
 MAX_POINTS = 1_000_000
@@ -18,6 +19,10 @@ class Drawing(NamedTuple):
     edges: np.ndarray | None
     """RGBA, as are the `colors`; None if there is no such stroke."""
     colors: np.ndarray | None
+
+    def crop(self, window: Window) -> "Drawing":
+        edges, colors = (x if x is None else x[window].copy() for x in (self.edges, self.colors))
+        return Drawing(self.hole[window].copy(), edges, colors)
 
 
 class Stroke(NamedTuple):

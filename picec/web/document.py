@@ -79,17 +79,17 @@ class Document:
         return replace(self.picture, pixels=inpainter.fill([canvas])[0])
 
     def preview(self, drawing: Drawing, inpainter: Inpainter) -> list[dict[str, Any]]:
-        """For each region, its box and pictures of the result and the maps, clear outside the hole."""
+        """For each region, its box and pictures of result and maps, clear outside the hole."""
         if drawing.hole.all():
             raise InputError("the whole photo is brushed over, so there is nothing to go on")
         patches = {}
         for region in regions(drawing.hole):
-            crops = [x if x is None else np.ascontiguousarray(x[region.window]) for x in drawing]
+            crops = drawing.crop(region.window)
             digest = hashlib.sha1(repr(region.window).encode())
             for crop in (np.ascontiguousarray(region.own), *crops):
                 digest.update(b"-" if crop is None else crop.data)
             key = digest.digest()
-            patches[key] = self.patches.get(key) or self._patch(region, Drawing(*crops), inpainter)
+            patches[key] = self.patches.get(key) or self._patch(region, crops, inpainter)
         self.patches = patches
         return list(patches.values())
 

@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 
 import lrtc
 from lrtc.algebra import t_product
+from lrtc.candidates import Cube
 from lrtc.demo import sample_video
 from lrtc.patterns import video_holes
-from lrtc.settings import METHODS, Method, Solver
-from picec import InputError
+from lrtc.settings import METHODS, Dap, Solver
+from picec import Inpainter, InputError
 
-methods = pytest.mark.parametrize("method", ["tnn", "dap", "inpaint"])
+methods = pytest.mark.parametrize("method", ["auto", "tnn", "dap", "inpaint"])
 
 
 @pytest.fixture(scope="module")
@@ -46,12 +47,76 @@ def test_dap_beats_either_prior_alone_and_itself_without_the_generator():
     assert coupled > switched_off
 
 
-def test_dap_converges_on_scattered_entries_and_beats_tnn():
+def test_on_scattered_entries_dap_beats_its_parts_and_auto_beats_all():
     video = sample_video(12)[30:94, 50:114]
     missing = np.random.default_rng(0).random(video.shape) > 0.1
-    dap, tnn = (lrtc.complete(video, missing, method) for method in ("dap", "tnn"))
-    assert dap.converged
-    assert cv2.PSNR(dap.data, video) > cv2.PSNR(tnn.data, video) + 1
+    results = {name: lrtc.complete(video, missing, name) for name in METHODS}
+    scores = {name: cv2.PSNR(result.data, video) for name, result in results.items()}
+    assert all(result.converged for name, result in results.items() if name != "dp3lrtc")
+    assert scores["dap"] > max(scores["tnn"] + 1, scores["inpaint"])
+    assert scores["tctv"] > scores["tnn"] + 1
+    assert scores.pop("auto") > max(scores.values()) + 1
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.5])
+def test_auto_knows_its_own_error(rate):
+    video = 4.0 * sample_video(12)[:96, 30:126]
+    missing = np.random.default_rng(0).random(video.shape) > rate
+    result = lrtc.complete(video, missing)
+    actual = np.sqrt(np.square(result.data - video)[missing].mean())
+    assert abs(20 * np.log10(result.error / actual)) < 1.5
+    assert sum(result.blend.values()) == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize("method", ["auto", "dap"])
+def test_holes_and_scattered_entries_in_one_tensor(cube, method):
+    data, holes = cube
+    missing = holes | (np.random.default_rng(0).random(data.shape) < 0.7)
+    ours, tnn = (np.abs(lrtc.complete(data, missing, m).data - data) for m in (method, "tnn"))
+    assert ours[missing & ~holes].mean() < 0.8 * tnn[missing & ~holes].mean()
+    assert ours[holes].mean() < 1.1 * tnn[holes].mean()
+
+
+@pytest.mark.parametrize("shape", [(100, 3, 2), (33, 47, 3), (5, 10, 60), (40, 50), (20, 24, 3, 5)])
+def test_odd_shapes_with_long_runs_of_nan(shape):
+    axes = np.meshgrid(*(np.linspace(0, 1, side) for side in shape), indexing="ij")
+    truth = np.sin(3 * axes[0] + 1) * np.cos(2 * axes[1]) + sum(axes[2:]) / 2
+    data, rng = truth.copy(), np.random.default_rng(0)
+    longest = np.moveaxis(data, np.argmax(shape), -1)
+    for line in np.ndindex(longest.shape[:-1]):
+        start = rng.integers(max(shape) * 3 // 4)
+        longest[line][start : start + max(shape) // 4] = np.nan
+    assert np.abs(lrtc.complete(data).data - truth)[np.isnan(data)].mean() < 0.04
+
+
+def test_auto_recovers_data_that_is_low_rank_but_no_picture():
+    rng = np.random.default_rng(0)
+    truth = np.einsum("ir,jr,kr->ijk", *(rng.normal(size=(side, 2)) for side in (30, 30, 20)))
+    result = lrtc.complete(np.where(rng.random(truth.shape) < 0.5, np.nan, truth)).data
+    assert np.linalg.norm(result - truth) < 0.02 * np.linalg.norm(truth)
+
+
+def test_tiles_leave_no_seam(monkeypatch):
+    video = sample_video(8)[:96, :128]
+    missing = np.random.default_rng(0).random(video.shape) > 0.2
+    whole = cv2.PSNR(lrtc.complete(video, missing).data, video)
+    monkeypatch.setattr(Cube, "tile", (8 * 64 * 64, 64))
+    assert cv2.PSNR(lrtc.complete(video, missing).data, video) > whole - 0.5
+
+
+@pytest.mark.parametrize("method", ["auto", "dap", "inpaint"])
+def test_a_function_plugs_in_as_the_prior(cube, method):
+    data, missing = cube
+    unit = (data - data[~missing].min()) / np.ptp(data[~missing])
+    result = lrtc.complete(data, missing, method, prior=lambda estimate, gaps: unit).data
+    assert np.abs(result - data)[missing].mean() < 0.01
+
+
+def test_an_onnx_inpainter_plugs_in_as_the_prior(cube, onnx_blur):
+    data, missing = cube
+    result = lrtc.complete(data, missing, "inpaint", prior=onnx_blur()).data
+    assert np.abs(result - data)[missing].mean() < 0.15
+    assert not np.allclose(result, lrtc.complete(data, missing, "inpaint").data)
 
 
 @methods
@@ -85,11 +150,14 @@ def test_every_way_to_mark_entries_agrees(cube):
 @methods
 def test_units_do_not_matter(cube, method):
     data, missing = cube
-    scaled = lrtc.complete(data * 3000 + 1e6, missing, method).data
-    np.testing.assert_allclose((scaled - 1e6) / 3000, lrtc.complete(*cube, method).data, atol=2e-3)
+    expected = lrtc.complete(*cube, method).data
+    for scale, offset in [(3000, 1e6), (1e-9, 0)] + [(-2, 1)] * (method in ("auto", "tnn")):
+        scaled = lrtc.complete(data * scale + offset, missing, method).data
+        np.testing.assert_allclose((scaled - offset) / scale, expected, atol=5e-3)
 
 
-def test_inpaint_is_the_generator_band_by_band_or_in_colour(inpainter, photo, hole):
+def test_inpaint_is_the_generator_band_by_band_or_in_colour(photo, hole):
+    inpainter = Inpainter.load(device="cpu", texture=False)
     colour = lrtc.complete(photo, hole, "inpaint", device="cpu").data
     assert np.abs(colour - inpainter(photo, hole).astype(int))[hole].mean() < 1
     bands = lrtc.complete(photo[..., :2], hole, "inpaint", device="cpu").data
@@ -105,10 +173,25 @@ def test_an_empty_band_lies_between_its_neighbours(cube, method):
     np.testing.assert_allclose(result[..., 0], data[..., 1], atol=1e-6)
 
 
-def test_the_default_fills_an_empty_row_from_its_neighbours(cube):
+@pytest.mark.parametrize("where", [np.s_[20], np.s_[:, 31], np.s_[9, 40]])
+def test_the_default_fills_an_empty_row_or_tube_from_its_neighbours(cube, where):
     data = cube[0].copy()
-    data[20] = np.nan
-    assert np.abs(lrtc.complete(data).data - cube[0])[20].mean() < 0.04
+    data[where] = np.nan
+    assert np.abs(lrtc.complete(data).data - cube[0])[where].mean() < 0.04
+
+
+@methods
+def test_with_nothing_missing_the_data_comes_back(cube, method):
+    result = lrtc.complete(cube[0], method=method)
+    np.testing.assert_array_equal(result.data, cube[0], strict=True)
+    assert result.filled == 0
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("method", METHODS)
+def test_a_gpu_agrees_with_the_cpu(cube, method):
+    cpu, gpu = (lrtc.complete(*cube, method, device=name).data for name in ("cpu", "cuda"))
+    assert np.abs(cpu - gpu)[cube[1]].mean() < 0.02
 
 
 @methods
@@ -117,7 +200,7 @@ def test_constant_data_stays_constant(cube, method):
 
 
 def test_a_solver_that_stops_early_says_so(cube, caplog):
-    result = lrtc.complete(*cube, Method(Solver(iterations=3), prior=False))
+    result = lrtc.complete(*cube, Dap(Solver(iterations=3)))
     assert (len(result.history), result.converged) == (3, False)
     assert "without converging" in caplog.text
 

@@ -41,13 +41,13 @@ def test_flat_regions_keep_their_colours_and_specks_vanish():
     )
     specked, nothing = bands.copy(), np.zeros(bands.shape[:2], bool)
     specked[20:26, 10:16] = 255
-    flat = flatten(specked, nothing)
+    flat = flatten(specked)
     np.testing.assert_array_equal(color_map(flat, fit_palette(flat, nothing)), bands)
 
 
 def test_the_palette_is_as_good_as_k_means_on_all_pixels(photo):
     nothing = np.zeros(photo.shape[:2], bool)
-    flat = flatten(photo, nothing)
+    flat = flatten(photo)
     pixels = flat.reshape(-1, 3).astype(np.float32)
     best = cv2.kmeans(pixels, 3, None, (3, 100, 0.01), 10, cv2.KMEANS_PP_CENTERS)[0]
     distances = np.square(pixels[:, None] - fit_palette(flat, nothing)).sum(axis=-1)
@@ -57,7 +57,7 @@ def test_the_palette_is_as_good_as_k_means_on_all_pixels(photo):
 def test_inputs_ignore_what_the_hole_hides(photo, hole):
     first, second = (known_layers(unit(p), hole) for p in (photo, recoloured(photo, hole)))
     torch.testing.assert_close(first, second, rtol=0, atol=0)
-    assert not any(layer[:, hole.copy()].any() for layer in first)
+    assert not first.edges[:, hole.copy()].any()
 
 
 def test_training_sees_the_same_inputs_as_inference(photo, hole):

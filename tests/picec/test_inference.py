@@ -8,7 +8,7 @@ from PIL import Image
 from torch.nn.utils import parametrize
 
 import picec
-from picec import Inpainter, InputError, regions
+from picec import Inpainter, InputError
 from picec.device import fast_dtype
 from picec.masks import Strokes
 from picec.networks.model import GENERATORS, PicEC
@@ -129,7 +129,6 @@ def test_large_pictures_and_deep_holes(inpainter):
     image = np.dstack([rows / 4, columns / 6, (rows + columns) / 9]).astype(np.uint8)
     hole = np.zeros(image.shape[:2], bool)
     hole[300:560, 400:700] = hole[-9:, -30:] = hole[100:110] = True
-    assert not regions.fits_one_pass(hole)
 
     result = inpainter(np.where(hole[..., None], np.uint8(255), image), hole)
     np.testing.assert_array_equal(result, inpainter(image, hole))

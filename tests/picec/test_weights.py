@@ -7,6 +7,8 @@ from picec.networks.model import PicEC
 from picec.networks.paper import Paper
 from picec.weights import SHIPPED, load_model, read_tensors, save_model
 
+ALL_SHIPPED = "*/pretrained/*.safetensors"
+
 
 @pytest.fixture
 def saved(tmp_path):
@@ -51,4 +53,4 @@ def test_a_truncated_file_is_refused(saved):
 
 
 def test_shipped_weights_are_small():
-    assert 0 < sum(path.stat().st_size for path in SHIPPED.parent.glob("*.safetensors")) < 30e6
+    assert 0 < sum(path.stat().st_size for path in SHIPPED.parents[2].glob(ALL_SHIPPED)) < 30e6

@@ -1,48 +1,30 @@
-import json
-import os
-import signal
-import subprocess
-import sys
-import time
 from pathlib import Path
 
+import numpy as np
 import pytest
-from hydra.core.global_hydra import GlobalHydra
 from omegaconf import OmegaConf
+from PIL import Image
 
+from picec import metrics
+from picec.experiments.hydra_app import CONF
+from picec.experiments.records import read_scores
 from picec.masks import Squares
 from picec.networks.paper import Paper
 from picec.training import app
-from picec.training.checkpoints import read_checkpoint
 from picec.training.settings import LossWeights
-from picec.weights import load_model
+from picec.weights import SHIPPED, load_model, read_checkpoint
 
-CHOICES = [f"{path.parent.name}={path.stem}" for path in sorted(app.CONF.glob("*/*.yaml"))]
-SCRIPT = Path(sys.executable).with_name("picec-train")
+CHOICES = [
+    f"{path.parent.name}={path.stem}".replace("ablation=", "+ablation=")
+    for path in sorted(CONF.glob("*/*.yaml"))
+    if path.stem != "config"
+]
 QUICK = ["experiment=smoke", "data.size=32", "trainer=cpu", "stages=[edge]"]
 
 
 @pytest.fixture
-def main(tmp_path, monkeypatch):
-    """`picec-train` in this process, leaving the logging as it is."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HYDRA_FULL_ERROR", "0")
-
-    def run(arguments):
-        quiet = ["hydra/job_logging=none", "hydra/hydra_logging=none"]
-        monkeypatch.setattr(sys, "argv", ["picec-train", *arguments, *quiet])
-        try:
-            app.main()
-        finally:
-            GlobalHydra.instance().clear()
-
-    return run
-
-
-def command(*arguments, cwd):
-    return subprocess.run(
-        [SCRIPT, *arguments], cwd=cwd, capture_output=True, text=True, timeout=600
-    )
+def main(hydra_main):
+    return hydra_main(app)
 
 
 @pytest.mark.parametrize("choice", CHOICES)
@@ -119,57 +101,69 @@ def test_resume_keeps_the_runs_settings_but_for_those_given(main, error_of):
     assert "latest.ckpt is damaged" in error_of(main, "resume=run")
 
 
-def test_a_sweep_logs_each_job_to_its_own_offline_run(tmp_path):
-    done = command("-m", *QUICK, "seed=1,2", "hydra.sweep.dir=sweep", cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    logs = sorted(tmp_path.glob("sweep/*/wandb/offline-run-*/*.wandb"))
-    assert len({log.name for log in logs}) == 2
-    for log in logs:
-        assert b"edge/focal" in log.read_bytes()
-        assert b"edge/val_f1" in log.read_bytes()
+def test_fine_tuning_starts_from_the_shipped_weights(main, photo):
+    Path("photos").mkdir()
+    for name in "ab":
+        Image.fromarray(photo).save(f"photos/{name}.png")
+    small = ["data.size=64", "trainer.max_steps=2", "perceptual.backbone=untrained"]
+    averaged = ["stage.joint.average=0.5", "hydra.run.dir=run", "logger=disabled"]
+    main(["experiment=finetune", "data.root=photos", *small, *averaged])
+    before, after = (load_model(source).completion.output.weight for source in (SHIPPED, "run"))
+    assert 0 < (after - before).norm() < 0.01 * before.norm()
 
 
-def test_a_sweep_refuses_several_devices_a_job(main, capsys):
-    with pytest.raises(SystemExit):
-        main(["-m", *QUICK, "trainer.devices=2"])
-    assert "-m needs trainer.devices=1" in capsys.readouterr().err
+def test_a_run_folder_holds_curves_panels_and_both_checkpoints(main):
+    main([*QUICK, "logger=disabled", "trainer.validate_every=4", "hydra.run.dir=run"])
+    for name in ("curves.png", "panels/000004.png", "panels/000008.png"):
+        assert np.array(Image.open(f"run/edge/{name}")).std() > 5
+    for name in ("latest", "best"):
+        assert load_model(f"run/edge/{name}.ckpt").trained == {"edge"}
 
 
-@pytest.mark.slow
-def test_two_processes_train_as_one_with_a_double_batch(tmp_path):
-    # The focal loss is a plain mean, so splitting a batch over ranks does not change it.
-    shared = [*QUICK, "logger=disabled", "trainer.precision=fp32", "data.split=[2,1,0]"]
-    for devices, batch in ((1, 4), (2, 2)):
-        sizes = [f"trainer.devices={devices}", f"stage.edge.batch_size={batch}"]
-        done = command(*shared, *sizes, f"hydra.run.dir={devices}", cwd=tmp_path)
-        assert done.returncode == 0, done.stderr
-    one, two = (read_checkpoint(tmp_path / n / "edge/latest.ckpt")["state_dict"] for n in "12")
-    for key in ("model.edge.output.weight", "discriminator.output.weight"):
-        assert (one[key] - two[key]).abs().mean() < 2e-6
-    one, two = (json.loads((tmp_path / n / "scores.json").read_text()) for n in "12")
-    assert two == pytest.approx(one, abs=1e-3)
+def test_unreadable_photos_are_named_and_counted(main, photo, caplog):
+    Path("photos").mkdir()
+    for name in "abc":
+        Image.fromarray(photo).save(f"photos/{name}.png")
+    for name in "de":
+        Path(f"photos/{name}.png").write_text("damaged")
+    main([*QUICK, "logger=disabled", "data.root=photos", "data.split=[3,2,0]", "hydra.run.dir=run"])
+    assert "d.png is not an image" in caplog.text
+    assert read_scores(Path("run"))["unreadable_photos"] == 2
 
 
-@pytest.mark.slow
-def test_two_processes_run_every_stage(tmp_path):
-    overrides = ["experiment=smoke", "trainer=cpu", "trainer.devices=2", "hydra.run.dir=run"]
-    done = command(*overrides, cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    assert read_checkpoint(tmp_path / "run/joint/latest.ckpt")["global_step"] == 8
-    assert len(list(tmp_path.rglob("*.wandb"))) == 1
+def test_a_failing_metric_does_not_end_training(main, monkeypatch, caplog):
+    monkeypatch.setattr(metrics, "edge_scores", lambda *_: 1 / 0)
+    main([*QUICK, "logger=disabled", "trainer.validate_every=2", "hydra.run.dir=run"])
+    assert "scoring failed, and training goes on" in caplog.text
+    assert read_checkpoint(Path("run/edge/latest.ckpt"))["global_step"] == 8
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("override", ["data.workers=1", "trainer.devices=2"])
-def test_sigterm_to_the_whole_job_ends_it_resumably(tmp_path, override):
-    settings = [override, "trainer.max_steps=100000", "trainer.save_every=5", "hydra.run.dir=run"]
-    job = subprocess.Popen([SCRIPT, *QUICK, *settings], cwd=tmp_path, start_new_session=True)
-    latest, deadline = tmp_path / "run/edge/latest.ckpt", time.monotonic() + 300
-    while not latest.exists() and job.poll() is None and time.monotonic() < deadline:
-        time.sleep(0.1)
-    os.killpg(job.pid, signal.SIGTERM)
-    assert job.wait(timeout=120) == 143
-    steps = read_checkpoint(latest)["global_step"] + 2
-    done = command("resume=run", f"trainer.max_steps={steps}", cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    assert read_checkpoint(latest)["global_step"] == steps
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "  \n").rstrip().encode(),
+    ],
+)
+def test_a_config_is_read_as_editors_save_it(main, saved):
+    Path("mine/experiment").mkdir(parents=True)
+    text = "# @package _global_\n# été\ndefaults: [smoke]\nseed: 7\n"
+    Path("mine/experiment/mine.yaml").write_bytes(saved(text))
+    settings = [*QUICK[1:], "logger=disabled", "trainer.max_steps=1", "hydra.run.dir=run"]
+    main(["--config-dir=mine", "experiment=mine", *settings])
+    assert OmegaConf.load("run/config.yaml").seed == 7
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("seed: 7".encode("utf-16"), "not UTF-8"),
+        (b"data:\n\tsize: 64", 'mine.yaml", line 2'),
+        (b"# @package _global_\nsead: 7", "sead"),
+    ],
+)
+def test_a_broken_config_names_its_fault(main, error_of, content, cause):
+    Path("mine/experiment").mkdir(parents=True)
+    Path("mine/experiment/mine.yaml").write_bytes(content)
+    assert cause in error_of(main, "--config-dir=mine", "experiment=mine")

@@ -9,9 +9,9 @@ import torch
 from torch.utils.data import default_collate
 
 from picec import InputError, losses
+from picec.experiments.records import Run
 from picec.networks.model import GENERATORS, PicEC
 from picec.training.base import Stage
-from picec.training.checkpoints import read_checkpoint
 from picec.training.data import PhotoData, RandomExamples
 from picec.training.fit import fit
 from picec.training.muon import Muon
@@ -19,9 +19,10 @@ from picec.training.run import train
 from picec.training.schedules import adversarial_weight, learning_rate
 from picec.training.settings import Adversary, StageSettings
 from picec.training.stages import STAGES
-from picec.weights import load_model
+from picec.weights import load_model, read_checkpoint
 
 ADVERSARIAL = {"adversarial", "discriminator", "adversarial_weight", "lr"}
+PACE = {"images_per_second", "data_wait"}
 
 
 def assert_same_weights(first, second):
@@ -42,7 +43,7 @@ def assert_same_weights(first, second):
 def test_each_stage_has_its_losses_and_three_discriminator_updates_a_step(trained_run, name, terms):
     with (trained_run / name / "version_0/metrics.csv").open() as file:
         columns = {column.partition("/")[2] for column in next(csv.reader(file))}
-    assert {c for c in columns if c and not c.startswith("val_")} == terms | ADVERSARIAL
+    assert {c for c in columns if c and not c.startswith("val_")} == terms | ADVERSARIAL | PACE
     checkpoint = read_checkpoint(trained_run / name / "latest.ckpt")
     updates = [state["state"][0]["step"] for state in checkpoint["optimizer_states"]]
     assert (checkpoint["global_step"], updates) == (4, [4, 12])
@@ -83,7 +84,7 @@ def test_a_stage_can_overfit_eight_examples(tiny, tmp_path, monkeypatch, name):
 def test_the_joint_stage_takes_over_d3(tiny, tmp_path):
     train(
         tiny("stages=[completion,joint]", "trainer.max_steps=1", "stage.joint.adversary.lr=0"),
-        tmp_path,
+        Run(tmp_path),
     )
     first, second = (
         read_checkpoint(tmp_path / name / "latest.ckpt") for name in ("completion", "joint")
@@ -105,18 +106,18 @@ def test_a_stopped_run_resumes_to_the_same_bits(tiny, trained_run, tmp_path, mon
     with monkeypatch.context() as patch:
         patch.setattr(Stage, "training_step", interrupted)
         with pytest.raises(SystemExit, match="143"):
-            train(tiny("trainer.max_steps=4"), tmp_path)
+            train(tiny("trainer.max_steps=4"), Run(tmp_path))
     assert signal.getsignal(signal.SIGINT) is handler
     assert read_checkpoint(tmp_path / stop[0] / "latest.ckpt")["global_step"] == stop[1] + 1
-    train(tiny("trainer.max_steps=4"), tmp_path)
+    train(tiny("trainer.max_steps=4"), Run(tmp_path))
     assert_same_weights(tmp_path, trained_run)
 
 
 def test_stages_run_apart_equal_the_whole_recipe(tiny, trained_run, tmp_path):
     for name in ("edge", "color"):
-        train(tiny("trainer.max_steps=4", f"stages=[{name}]"), tmp_path / name)
+        train(tiny("trainer.max_steps=4", f"stages=[{name}]"), Run(tmp_path / name))
     init = f"init=[{tmp_path}/edge,{tmp_path}/color]"
-    train(tiny("trainer.max_steps=4", "stages=[completion,joint]", init), tmp_path / "rest")
+    train(tiny("trainer.max_steps=4", "stages=[completion,joint]", init), Run(tmp_path / "rest"))
     assert_same_weights(tmp_path / "rest", trained_run)
 
 
@@ -124,12 +125,12 @@ def test_a_loss_that_is_not_finite_stops_the_run_by_name(tiny, tmp_path, monkeyp
     focal, factors = losses.focal, iter([1, 1, torch.nan])
     monkeypatch.setattr(losses, "focal", lambda *arguments: focal(*arguments) * next(factors))
     with pytest.raises(InputError, match="focal loss is nan at step 2"):
-        train(tiny("trainer.save_every=1"), tmp_path)
+        train(tiny("trainer.save_every=1"), Run(tmp_path))
     assert read_checkpoint(tmp_path / "edge/latest.ckpt")["global_step"] == 2
 
 
 def test_scores_under_the_papers_protocol_are_labelled(tiny, trained_run, tmp_path):
-    train(tiny("stages=[edge]", "trainer.max_steps=1", "data.leaking_maps=true"), tmp_path)
+    train(tiny("stages=[edge]", "trainer.max_steps=1", "data.leaking_maps=true"), Run(tmp_path))
     assert "leaking_maps" in (tmp_path / "scores.json").read_text()
     assert "leaking_maps" not in (trained_run / "scores.json").read_text()
 
