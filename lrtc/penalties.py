@@ -32,6 +32,17 @@ class Penalty(ABC):
         """K*K: a number, or a filter's gains on the frequencies of `rfftn(like)`."""
         return 1.0
 
+    def freedom(self, thresholded: Tensor) -> float:
+        """How many numbers describe a result of `prox`, where its rank says that."""
+        return math.inf
+
+
+def _freedom(matrices: Tensor) -> float:
+    """As a share of the entries."""
+    values, (rows, columns) = torch.linalg.svdvals(matrices), matrices.shape[1:]
+    ranks = (values > 1e-5 * values.max()).sum(dim=1)
+    return float((ranks * (rows + columns - ranks)).sum()) / matrices.numel()
+
 
 @dataclass
 class Agreement(Penalty):
@@ -52,6 +63,9 @@ class TubalNorm(Penalty):
     def prox(self, tensor: Tensor, step: float) -> Tensor:
         return tsvt(tensor, step, self.transform)
 
+    def freedom(self, thresholded: Tensor) -> float:
+        return _freedom(self.transform(thresholded)[0]) * thresholded.numel()
+
 
 @dataclass
 class UnfoldingNorm(Penalty):
@@ -62,6 +76,9 @@ class UnfoldingNorm(Penalty):
     def prox(self, tensor: Tensor, step: float) -> Tensor:
         moved = tensor.movedim(self.axis, 0)
         return svt(moved.flatten(1)[None], step / 3).view(moved.shape).movedim(0, self.axis)
+
+    def freedom(self, thresholded: Tensor) -> float:
+        return _freedom(thresholded.movedim(self.axis, 0).flatten(1)[None].mT) * thresholded.numel()
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """The ADMM iteration behind the compared methods, which differ only in their penalties."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -11,8 +12,7 @@ from lrtc.penalties import Agreement, Penalty
 from lrtc.settings import LowRank
 
 BALANCE = 1.5
-PACE_STEPS = 5
-ROUNDING = 5e-6
+ROUNDING = 2e-5
 
 
 class Splitting(Iteration):
@@ -56,13 +56,19 @@ class Splitting(Iteration):
         observation.mean = self.observation.mean
         self.observation = self.agreement.observation = observation
 
+    @cached_property
+    def _recovers_exactly(self) -> bool:
+        """Whether far fewer numbers describe the solution than were measured."""
+        most = 0.7 * int(self.observation.values.count_nonzero())
+        return all(
+            f.freedom(f.prox(f.analyse(self.X) + L / self.mu, 1 / self.mu)) < most
+            for f, L in zip(self.penalties, self.L, strict=True)
+        )
+
     @property
     def finished(self) -> bool:
-        """An exactly low-rank tensor converges fast, and is then worth following to rounding."""
-        if not self.converged or len(self.history) <= PACE_STEPS:
-            return self.converged
-        now, earlier = max(self.history[-1]), max(self.history[-1 - PACE_STEPS])
-        return now < ROUNDING or now > earlier / 2
+        """An exactly low-rank tensor is worth following down to rounding."""
+        return self.converged and (max(self.history[-1]) < ROUNDING or not self._recovers_exactly)
 
     def step(self) -> None:
         mu, before, A = self.mu, self.X, self.observation

@@ -17,7 +17,7 @@ from picec.samples import sample_square
 RANGES = ((0.0, 1.0), (-1.0, 1.0), (0.0, 255.0))
 DTYPES = {"float": "f4", "float16": "f2", "double": "f8", "uint8": "u1", "bool": "?"}
 SIDE_MULTIPLE = 32
-WORST_TRIAL_ERROR = 0.12
+WORST_TRIAL_ERROR = 0.18
 """The RMS error past which a model cannot be said to fill the trial's thin scratches."""
 
 

@@ -1,5 +1,9 @@
 """TIFF: a stack of pages, a raster with many samples, or an ordinary picture."""
 
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +19,7 @@ from picec.errors import InputError
 
 GEO_TAGS = (33550, 33922, 34264, 34735, 34736, 34737, 42112)
 NO_DATA_TAG = 42113
+LOST_PAGES = re.compile("invalid page offset|corrupted (file|tag list)|failed to reshape")
 
 
 @dataclass
@@ -27,9 +32,29 @@ class Stack:
     """With a palette, the range of the entries in use. Others may hold any colour."""
 
 
+@contextmanager
+def _refusing_lost_pages() -> Iterator[None]:
+    """tifffile only logs that a file was cut short, and goes on with the pages that are left."""
+    signs = []
+
+    def note(record: logging.LogRecord) -> bool:
+        if LOST_PAGES.search(record.getMessage()):
+            signs.append(record)
+        return not signs
+
+    tifffile.logger().addFilter(note)
+    try:
+        yield
+    finally:
+        tifffile.logger().removeFilter(note)
+    if signs:
+        raise InputError("it is truncated")
+
+
 def read(path: Path, options: Options) -> Stored:
     with tifffile.TiffFile(path) as file:
-        series, page = file.series[0], file.pages.first
+        with _refusing_lost_pages():
+            series, page = file.series[0], file.pages.first
         geo = [tag for tag in page.tags.values() if tag.code in (*GEO_TAGS, NO_DATA_TAG)]
         parts = [other for other in file.series if other.shape == series.shape]
         if _is_picture(series, page) and len(parts) == 1 and not geo:

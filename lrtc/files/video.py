@@ -59,14 +59,12 @@ def read(path: Path, options: Options) -> Stored:
         if not container.streams.video:
             raise InputError("it holds no video")
         stream = container.streams.video[0]
-        stream.thread_type, parts = "AUTO", stream.format.components
-        channels = (
-            3
-            if stream.format.has_palette or stream.name == "gif"
-            else len(parts) + 2 * (len(parts) == 2)
-        )
+        codec = stream.codec_context
+        codec.thread_type, parts = "AUTO", codec.format.components
+        indexed = codec.format.has_palette or codec.name == "gif"
+        channels = 3 if indexed else len(parts) + 2 * (len(parts) == 2)
         pixels = PIXELS[channels, "uint16" if parts[0].bits > 8 else "uint8"]
-        check_size((stream.height, stream.width, channels, max(stream.frames, 1)))
+        check_size((codec.height, codec.width, channels, max(stream.frames, 1)))
         frames, times, turns = [], [], 0
         for frame in container.decode(stream):
             turns = round(frame.rotation / 90)
@@ -75,7 +73,7 @@ def read(path: Path, options: Options) -> Stored:
             check_size((*frames[0].shape, len(frames)))
         if not frames:
             raise InputError("it holds no frame that can be decoded")
-        properties = {name: getattr(stream, name) for name in ("color_primaries", "color_trc")}
+        properties = {name: getattr(codec, name) for name in ("color_primaries", "color_trc")}
         if aspect := stream.sample_aspect_ratio:
             properties["sample_aspect_ratio"] = 1 / aspect if turns % 2 else aspect
         sound = path if container.streams.audio else None
@@ -141,19 +139,20 @@ def _encode(stored: Stored, file: BinaryIO, kind: str, crf: int | None) -> None:
     codec, pixels, options = _encoder(kind, first.format.name, crf)
     with av.open(file, "w", kind) as container, ExitStack() as sources:
         stream: Any = container.add_stream(codec, clip.rate, options)
-        stream.width, stream.height, stream.pix_fmt = first.width, first.height, pixels
+        context = stream.codec_context
+        context.width, context.height, context.pix_fmt = first.width, first.height, pixels
         for name, value in clip.properties.items():
-            setattr(stream.codec_context, name, value)
+            setattr(context, name, value)
         if pixels == "gray":
-            stream.codec_context.color_range = ColorRange.JPEG  # all of 0 to 255
+            context.color_range = ColorRange.JPEG  # all of 0 to 255
         times: Iterable[int] = count()
-        stream.codec_context.time_base = 1 / clip.rate
+        context.time_base = 1 / clip.rate
         if clip.times and kind != "avi":
-            times, stream.codec_context.time_base = clip.times, clip.time_base
+            times, context.time_base = clip.times, clip.time_base
         if clip.sound_from:
             _copy_sound(sources.enter_context(_opened(clip.sound_from)), container)
         for frame, time in zip(chain([first], frames), times, strict=False):
-            frame.pts, frame.time_base = time, stream.codec_context.time_base
+            frame.pts, frame.time_base = time, context.time_base
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
 
