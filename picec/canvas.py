@@ -10,7 +10,7 @@ from picec.arrays import cast, size_text
 from picec.errors import InputError
 from picec.regions import WHOLE, Region, regions
 from picec.runner import Damaged
-from picec.steering import drawing, strokes
+from picec.steering import drawing, is_whole_map, strokes
 
 
 class Canvas:
@@ -32,6 +32,8 @@ class Canvas:
         self.hole = _all_missing(pixels, hole)
         drawings = [drawing(edges, "edges", pixels.shape), drawing(colors, "colours", pixels.shape)]
         depth = 3 if pixels.shape[-1] >= 3 else 1
+        # An edited map must be compared with the one that was saved, which is of the whole photo.
+        whole = whole or is_whole_map(drawings[1], self.pixels, self.hole)
         self.regions = [Region(WHOLE, self.hole)] if whole else regions(self.hole)
         self.parts: list[_Part] = []
         for region in self.regions:

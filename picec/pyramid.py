@@ -11,7 +11,7 @@ from picec import texture
 from picec.edges import pieces_holding
 from picec.regions import bounds, depth_of, grown, shifted
 from picec.runner import Damaged, Runner
-from picec.steering import halved_strokes
+from picec.steering import halved_strokes, repainted
 
 TILE = 512
 CONTEXT = (24, 128)
@@ -32,7 +32,14 @@ class Pyramid:
 
     def __call__(self, pictures: Sequence[Damaged]) -> list[np.ndarray]:
         """For each picture (H, W, 3), or (H, W, 7) `with_maps`. Time and memory are linear."""
-        return [layers for layers, _ in self._fill(pictures)]
+        return [layers for layers, _ in self._fill([*map(self._edits_only, pictures)])]
+
+    def _edits_only(self, picture: Damaged) -> Damaged:
+        """Of a whole colour map, only what the user changed is paint."""
+        if picture.strokes is None or not picture.strokes[picture.hole, 5].all():
+            return picture
+        [layers] = Pyramid(self.run, self.textured, True)([picture._replace(strokes=None)])
+        return picture._replace(strokes=repainted(picture.strokes, layers[..., 4:]))
 
     def _fill(self, pictures: Sequence[Damaged]) -> list[tuple[np.ndarray, texture.Matches | None]]:
         """Pictures of one size share their passes of the networks, at every scale."""

@@ -31,6 +31,14 @@ class Damaged(NamedTuple):
         strokes = None if self.strokes is None else self.strokes[window].copy()
         return Damaged(self.image[window].copy(), self.hole[window].copy(), strokes)
 
+    def pinned(self) -> "Damaged":
+        """With paint as known pixels. In the colour map alone, G3 would pass over a new colour."""
+        if self.strokes is None:
+            return self
+        painted = self.hole & (self.strokes[..., 5] > 0)
+        image = np.where(painted[..., None], self.strokes[..., 2:5] / np.float32(255), self.image)
+        return Damaged(image, self.hole & ~painted, self.strokes)
+
 
 def fold(model: PicEC) -> None:
     """Spectral norm into the weights."""
@@ -77,15 +85,16 @@ class Runner:
     @torch.inference_mode()
     def _batch(self, pictures: Sequence[Damaged]) -> np.ndarray:
         height, width = pictures[0].hole.shape
-        known, hole = network_inputs(pictures, self.device)
-        strokes = None
-        if any(picture.strokes is not None for picture in pictures):
-            blank = np.zeros((height, width, 6), np.uint8)
-            drawn = [blank if picture.strokes is None else picture.strokes for picture in pictures]
-            strokes = (
-                _padded([torch.tensor(layers).movedim(2, 0) for layers in drawn], self.device) / 255
-            )
+        known, hole = network_inputs([picture.pinned() for picture in pictures], self.device)
         # A caller's autocast would change the precision that was chosen here.
         with torch.autocast(self.device.type, enabled=False):
-            result = torch.cat(self.model(known, hole, strokes), dim=1)
+            result = torch.cat(self.model(known, hole, _strokes(pictures, self.device)), dim=1)
         return result[..., :height, :width].permute(0, 2, 3, 1).cpu().numpy()
+
+
+def _strokes(pictures: Sequence[Damaged], device: torch.device) -> Tensor | None:
+    if all(picture.strokes is None for picture in pictures):
+        return None
+    blank = np.zeros((*pictures[0].hole.shape, 6), np.uint8)
+    drawn = [blank if picture.strokes is None else picture.strokes for picture in pictures]
+    return _padded([torch.tensor(layers).movedim(2, 0) for layers in drawn], device) / 255

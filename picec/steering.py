@@ -16,6 +16,9 @@ DRAWN = 250
 """Saved edge maps stay below this value, so anything above it was drawn, and gets thinned."""
 REACH = 4
 """Predicted edges this near a drawn one give way to it."""
+PAINTED = 24
+"""A smaller change of a byte is compression or rounding."""
+BLANK = (0, 255)
 
 
 def drawing(source: Any, what: str, shape: tuple[int, ...]) -> np.ndarray | None:
@@ -40,21 +43,30 @@ def strokes(
     """From drawings on the photo with the `pixels` (H, W, C). Either may be None."""
     if edges is None and colors is None:
         return None
-    layers, photo = np.zeros((*hole.shape, 6), np.uint8), _rgb(to_bytes(np.nan_to_num(pixels)))
+    layers = np.zeros((*hole.shape, 6), np.uint8)
     if edges is not None:
-        layers[..., :2] = _edge_layer(*_painted(edges, hole, [photo]))
+        layers[..., :2] = _edge_layer(*_painted(edges, pixels, hole))
     if colors is not None:
-        rgb, painted = _painted(
-            colors, hole, [photo, np.zeros_like(photo), np.full_like(photo, 255)]
-        )
+        rgb, painted = _painted(colors, pixels, hole, BLANK)
         layers[..., 2:] = np.dstack([rgb, np.uint8(255) * (hole if painted is None else painted)])
     return layers * hole[..., None]
 
 
+def is_whole_map(colors: np.ndarray | None, pixels: np.ndarray, hole: np.ndarray) -> bool:
+    return colors is not None and hole.any() and _painted(colors, pixels, hole, BLANK)[1] is None
+
+
+def repainted(layers: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """The strokes without the paint that agrees with the `predicted` colour map."""
+    changed = layers.copy()
+    changed[..., 5] *= _differences(layers[..., 2:5], to_bytes(predicted)) > PAINTED
+    return changed
+
+
 def _painted(
-    values: np.ndarray, hole: np.ndarray, papers: list[np.ndarray]
+    values: np.ndarray, pixels: np.ndarray, hole: np.ndarray, shades: tuple[int, ...] = ()
 ) -> tuple[np.ndarray, np.ndarray | None]:
-    """RGB bytes, and where they were painted: on a clear layer or one of the `papers`.
+    """RGB bytes, and where they were painted: on a clear layer, the photo or one of the `shades`.
 
     That is None for a whole map.
     """
@@ -62,12 +74,17 @@ def _painted(
     rgb = _rgb(values)
     if values.shape[2] in (2, 4) and values[..., -1].min() < 128:
         return rgb, values[..., -1] >= max(values[..., -1].max() // 2, 1)
-    for paper in papers:
-        differences = cv2.absdiff(rgb, paper).max(axis=2)
+    photo = _rgb(to_bytes(np.nan_to_num(pixels)))
+    for paper in (photo, *(np.full_like(photo, shade) for shade in shades)):
+        differences = _differences(rgb, paper)
         # Exactly, or a colour map would pass for a smooth photo.
         if np.mean(differences[~hole] > 6) < 0.05:
-            return rgb, differences > 24
+            return rgb, differences > PAINTED
     return rgb, None
+
+
+def _differences(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return cv2.absdiff(one, other).max(axis=2)
 
 
 def _rgb(values: np.ndarray) -> np.ndarray:

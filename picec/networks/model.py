@@ -80,10 +80,7 @@ class PicEC(nn.Module):
         edges, colors = self.edges(known, hole).composite, self.colors(known, hole).composite
         if strokes is not None:
             lines, line_opacity, paint, paint_opacity = strokes.split([1, 1, 3, 1], dim=1)
-            edges, colors = (
-                edges.lerp(lines, line_opacity * hole),
-                colors.lerp(paint, paint_opacity * hole),
-            )
+            edges, colors = edges.lerp(lines, line_opacity), colors.lerp(paint, paint_opacity)
         return Layers(self.image(known, edges, colors, hole).composite, edges, colors)
 
 

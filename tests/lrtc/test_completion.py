@@ -26,7 +26,9 @@ def cube():
     return data, missing
 
 
-@pytest.mark.parametrize(("size", "rank", "bands", "rate"), [(30, 2, 10, 0.6), (40, 3, 7, 0.5), (60, 3, 30, 0.3)])
+@pytest.mark.parametrize(
+    ("size", "rank", "bands", "rate"), [(30, 2, 10, 0.6), (40, 3, 7, 0.5), (60, 3, 30, 0.3)]
+)
 def test_tnn_recovers_a_tensor_of_low_tubal_rank(size, rank, bands, rate):
     torch.manual_seed(0)
     truth = t_product(torch.randn(size, rank, bands), torch.randn(rank, size, bands))
