@@ -32,7 +32,10 @@ def write_text(path: Path, text: str) -> None:
 
 
 def check_output(path: Path, *inputs: Path, overwrite: bool) -> None:
-    """Refuse an output that is one of the `inputs`, or that exists unless `overwrite` is set."""
+    """Refuse an output that cannot be made, is among the `inputs`, or exists and must be kept."""
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"{path} cannot be written: {folder} is not a writable folder")
     if not path.exists():
         return
     if path.is_dir():

@@ -9,6 +9,7 @@ import numpy as np
 
 from picec import texture
 from picec.edges import pieces_holding
+from picec.matching import Matches
 from picec.regions import bounds, depth_of, grown, shifted
 from picec.runner import Damaged, Runner
 from picec.steering import halved_strokes, repainted
@@ -41,7 +42,7 @@ class Pyramid:
         [layers] = Pyramid(self.run, self.textured, True)([picture._replace(strokes=None)])
         return picture._replace(strokes=repainted(picture.strokes, layers[..., 4:]))
 
-    def _fill(self, pictures: Sequence[Damaged]) -> list[tuple[np.ndarray, texture.Matches | None]]:
+    def _fill(self, pictures: Sequence[Damaged]) -> list[tuple[np.ndarray, Matches | None]]:
         """Pictures of one size share their passes of the networks, at every scale."""
         depths = [depth_of(picture.hole) for picture in pictures]
         deep = [i for i, depth in enumerate(depths) if depth.max() > DEEPEST]
@@ -71,8 +72,8 @@ class Pyramid:
         picture: Damaged,
         depth: np.ndarray,
         coarse: np.ndarray,
-        matches: texture.Matches | None,
-    ) -> tuple[np.ndarray, texture.Matches | None]:
+        matches: Matches | None,
+    ) -> tuple[np.ndarray, Matches | None]:
         """The enlarged fill with one more octave of texture. At the rim, the networks' own."""
         hole = picture.hole
         enlarged = cv2.resize(

@@ -78,6 +78,8 @@ def read_picture(path: Path, name: str | None = None) -> Picture:
     with _opened(path, name) as image:
         layout = str(image.tile[0].args) if image.format in ("PNG", "TIFF") else ""
         pixels = _deep_color(path, image) if ";16" in layout else None
+        if pixels is not None and layout.startswith("LA"):
+            pixels = pixels[..., 2:]
         turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
         ImageOps.exif_transpose(image, in_place=True)
         picture = Picture(

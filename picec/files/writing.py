@@ -3,6 +3,7 @@
 import logging
 from copy import deepcopy
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -29,6 +30,7 @@ WITHOUT_ALPHA = ("BMP", "JPEG", "PPM")
 WITHOUT_METADATA = ("BMP", "GIF", "PPM")
 METADATA = {"icc_profile": "ICC profile", "exif": "EXIF", "xmp": "XMP"}
 WITH_CMYK = ("JPEG", "TIFF")
+PNG_HEADER = 33
 
 
 def image_format(path: Path) -> str:
@@ -44,27 +46,33 @@ def write_picture(picture: Picture, path: Path) -> None:
     picture = fitted(picture, path)
     if picture.unkept:
         log.warning("%s: %s cannot keep the %s", path, kind, " and ".join(picture.unkept))
+    # In memory, since Pillow does not notice when a full disk takes only part of its last write.
+    try:
+        _encode(picture, kind, encoded := BytesIO())
+    except (ValueError, RuntimeError, OSError) as error:
+        raise InputError(f"{path} cannot be written as {kind}: {error}") from error
     with atomic_write(path) as file:
-        if picture.pixels.dtype != np.uint8 and picture.pixels.shape[-1] > 1:
-            _write_deep_color(picture, kind, file)
-            return
-        image, options = to_pil(picture.pixels, picture.cmyk), OPTIONS.get(kind, {})
-        if kind == picture.format:
-            options = picture.options or options
-            if picture.palette is not None:
-                image = _indexed(image, picture.palette)
-            elif picture.bilevel and image.mode == "L":
-                image = image.convert("1", dither=Image.Dither.NONE)
-        if kind == "PNG" and "xmp" in picture.metadata:
-            chunks = deepcopy(options.get("pnginfo", PngInfo()))
-            chunks.add_itxt("XML:com.adobe.xmp", picture.metadata["xmp"].decode(errors="replace"))
-            options = {"pnginfo": chunks}
-        if kind == "TIFF" and "exif" in picture.metadata:
-            options = {}  # libtiff, which compresses, cannot write EXIF's directories
-        try:
-            image.save(file, kind, **options, **picture.metadata)
-        except (ValueError, RuntimeError) as error:
-            raise InputError(f"{path} cannot be written as {kind}: {error}") from error
+        file.write(encoded.getbuffer())
+
+
+def _encode(picture: Picture, kind: str, file: BinaryIO) -> None:
+    own, metadata = kind == picture.format, picture.metadata
+    options = picture.options if own and picture.options else OPTIONS.get(kind, {})
+    if kind == "PNG" and "xmp" in metadata:
+        chunks = deepcopy(options.get("pnginfo", PngInfo()))
+        chunks.add_itxt("XML:com.adobe.xmp", metadata["xmp"].decode(errors="replace"))
+        options = {"pnginfo": chunks}
+    if kind == "TIFF" and "exif" in metadata:
+        options = {}  # libtiff, which compresses, cannot write EXIF's directories
+    if picture.pixels.dtype != np.uint8 and picture.pixels.shape[-1] > 1:
+        _write_deep_color(picture.pixels, kind, options | metadata, file)
+        return
+    image = to_pil(picture.pixels, picture.cmyk)
+    if own and picture.palette is not None:
+        image = _indexed(image, picture.palette)
+    elif own and picture.bilevel and image.mode == "L":
+        image = image.convert("1", dither=Image.Dither.NONE)
+    image.save(file, kind, **options, **metadata)
 
 
 def fitted(picture: Picture, path: Path) -> Picture:
@@ -93,13 +101,10 @@ def fitted(picture: Picture, path: Path) -> Picture:
         lost.append("transparency")
     if kind == "GIF" != picture.format and pixels.shape[-1] > 1:
         lost.append("exact colours")
-    deep_color = pixels.dtype != np.uint8 and pixels.shape[-1] > 1
     kept: tuple[str, ...] = () if kind in WITHOUT_METADATA else ("icc_profile", "exif", "xmp")
-    if deep_color or kind == "TIFF":
-        kept = kept[: 1 if deep_color and kind == "TIFF" else 2]
+    if kind == "TIFF":
+        kept = kept[: 1 if pixels.dtype != np.uint8 and pixels.shape[-1] > 1 else 2]
     lost += [title for key, title in METADATA.items() if key in metadata and key not in kept]
-    if deep_color and "pnginfo" in picture.options and picture.options["pnginfo"].chunks:
-        lost.append("text and gamma")
     return replace(picture, pixels=pixels, cmyk=cmyk, metadata=metadata, unkept=lost)
 
 
@@ -117,32 +122,27 @@ def _indexed(image: Image.Image, palette: np.ndarray) -> Image.Image:
     return indexed
 
 
-def _write_deep_color(picture: Picture, kind: str, file: BinaryIO) -> None:
+def _write_deep_color(
+    pixels: np.ndarray, kind: str, options: dict[str, Any], file: BinaryIO
+) -> None:
     """16 bits in several channels, which Pillow cannot write."""
-    pixels, metadata = picture.pixels, picture.metadata
-    if pixels.shape[-1] == 2:
-        pixels = pixels[..., [0, 0, 0, 1]]
-    if kind == "TIFF":
-        import tifffile
+    import imagecodecs
+    import tifffile
 
+    if kind == "PPM":
+        file.write(cv2.imencode(".ppm", pixels[..., ::-1])[1].tobytes())
+    elif kind == "PNG":
+        # Pillow's chunks of metadata, from a PNG of one pixel, go behind the header.
+        Image.new("RGB", (1, 1)).save(stub := BytesIO(), kind, **options)
+        chunks = stub.getvalue()[PNG_HEADER : stub.getvalue().rindex(b"IDAT") - 4]
+        encoded = bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels)))
+        file.writelines([encoded[:PNG_HEADER], chunks, encoded[PNG_HEADER:]])
+    else:
         tifffile.imwrite(
             file,
-            pixels,
+            pixels[..., [0, 0, 0, 1]] if pixels.shape[-1] == 2 else pixels,
             photometric="rgb",
             compression="zlib",
-            iccprofile=metadata.get("icc_profile"),
-            resolution=(float(dpi[0]), float(dpi[1])) if (dpi := metadata.get("dpi")) else None,
+            iccprofile=options.get("icc_profile"),
+            resolution=(float(dpi[0]), float(dpi[1])) if (dpi := options.get("dpi")) else None,
         )
-        return
-    blocks = {
-        cv2.IMAGE_METADATA_EXIF: metadata.get("exif"),
-        cv2.IMAGE_METADATA_ICCP: metadata.get("icc_profile"),
-    }
-    kept = {
-        key: np.frombuffer(block.removeprefix(b"Exif\0\0"), np.uint8)
-        for key, block in blocks.items()
-        if block
-    }
-    bgr = pixels[..., [2, 1, 0, 3][: pixels.shape[-1]]]
-    _, encoded = cv2.imencodeWithMetadata(f".{kind.lower()}", bgr, list(kept), list(kept.values()))
-    file.write(encoded.tobytes())

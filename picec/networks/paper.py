@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -49,6 +49,20 @@ def _layer(inputs: int, outputs: int, kernel: int, stride: int = 1, dilation: in
     )
 
 
+def upsampled_convolution(x: Tensor, maps: Tensor | None, kernel: Tensor) -> Tensor:
+    """A mirror-padded 3 x 3 convolution of `x`, doubled by nearest neighbours, beside `maps`.
+
+    Taps that meet the same pixel of `x` are added first, which leaves 4/9 of the work.
+    """
+    own = F.pad(kernel[:, : x.shape[1]], (1, 1, 1, 1))
+    own = own[..., 1:] + own[..., :-1]
+    own = (own[:, :, 1:] + own[:, :, :-1]).flip(2, 3).transpose(0, 1)
+    y = F.conv_transpose2d(F.pad(x, (1, 1, 1, 1), "replicate"), own, stride=2, padding=3)
+    if maps is None:
+        return y
+    return y.add_(F.conv2d(F.pad(maps, (1, 1, 1, 1), "reflect"), kernel[:, x.shape[1] :]))
+
+
 class ResidualBlock(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
@@ -56,7 +70,7 @@ class ResidualBlock(nn.Module):
         self.plain = _layer(channels, channels, 3)
 
     def forward(self, x: Tensor) -> Tensor:
-        return F.relu(x + self.plain(F.relu(self.dilated(x))))
+        return self.plain(self.dilated(x).relu_()).add_(x).relu_()
 
 
 class EncoderDecoder(nn.Module):
@@ -66,9 +80,9 @@ class EncoderDecoder(nn.Module):
         super().__init__()
         width = size.width
         self.encoder = nn.Sequential(
-            *(_layer(inputs, width, 7), nn.ReLU()),
-            *(_layer(width, 2 * width, 4, stride=2), nn.ReLU()),
-            *(_layer(2 * width, 4 * width, 4, stride=2), nn.ReLU()),
+            *(_layer(inputs, width, 7), nn.ReLU(True)),
+            *(_layer(width, 2 * width, 4, stride=2), nn.ReLU(True)),
+            *(_layer(2 * width, 4 * width, 4, stride=2), nn.ReLU(True)),
         )
         self.blocks = nn.Sequential(*(ResidualBlock(4 * width) for _ in range(size.blocks)))
         self.decoder = nn.ModuleList(_layer(2 * n + inserted, n, 3) for n in (2 * width, width))
@@ -77,10 +91,9 @@ class EncoderDecoder(nn.Module):
     def run(self, *planes: Tensor, insert: Tensor | None = None) -> Tensor:
         x = self.blocks(self.encoder(stack_inputs(self, *planes)))
         for layer, shrink in zip(self.decoder, (2, 1), strict=True):
-            x = F.interpolate(x, scale_factor=2, mode="nearest")
-            if insert is not None:
-                x = stack_inputs(self, x, F.avg_pool2d(insert, shrink))
-            x = F.relu(layer(x))
+            convolution, norm = layer.children()
+            maps = None if insert is None else stack_inputs(self, F.avg_pool2d(insert, shrink))
+            x = norm(upsampled_convolution(x, maps, cast(Tensor, convolution.weight))).relu_()
         return self.output(x).float()
 
 

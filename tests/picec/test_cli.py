@@ -101,7 +101,9 @@ def test_the_demo_does_both_jobs():
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
-        ("import picec.cli, picec.jobs, lrtc.cli, lrtc.files, picec.training.app", {"torch"}),
+        ("import picec.cli, picec.jobs, lrtc.cli, lrtc.files", {"torch"}),
+        ("import picec.training.app, picec.evaluation.app", {"torch"}),
+        ("import lrtc.training.app, lrtc.benchmark.app", {"torch"}),
         (
             "from picec.cli import main; main('inpaint photo.png mask.png -o a.png'.split())",
             {"lrtc"},

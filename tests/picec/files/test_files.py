@@ -176,3 +176,13 @@ def test_further_frames_are_not_dropped(tmp_path):
     tifffile.imwrite(tmp_path / "stack.tif", np.zeros((5, 8, 8), np.uint8))
     with pytest.raises(InputError, match="several frames"):
         read_picture(tmp_path / "stack.tif")
+
+
+@pytest.mark.parametrize("channels", [2, 3, 4])
+def test_a_16_bit_png_keeps_its_channels_and_metadata(tmp_path, channels):
+    pixels = np.random.default_rng(0).integers(2**16, size=(5, 6, channels), dtype=np.uint16)
+    metadata = {"icc_profile": b"profile", "xmp": b"<x>IDAT</x>"}
+    write_picture(Picture(pixels, metadata=metadata), tmp_path / "deep.png")
+    picture = read_picture(tmp_path / "deep.png")
+    np.testing.assert_array_equal(picture.pixels, pixels)
+    assert picture.metadata == metadata

@@ -8,7 +8,7 @@ from picec.guides import Layers
 from picec.networks.discriminator import PatchDiscriminator
 from picec.networks.light import Light
 from picec.networks.model import PicEC
-from picec.networks.paper import Paper
+from picec.networks.paper import Paper, upsampled_convolution
 from picec.weights import load_model
 
 
@@ -65,9 +65,17 @@ def test_the_discriminator_is_table_2():
 
 
 def test_costs_at_256_px():
-    assert multiply_adds(PicEC(Paper())) == pytest.approx(163e9, rel=0.02)
+    assert multiply_adds(PicEC(Paper())) == pytest.approx(148e9, rel=0.02)  # 163e9 unfolded
     assert multiply_adds(PicEC(Light())) <= 5.5e9
 
 
 def test_the_shipped_model_is_the_light_preset(recipe):
     assert load_model().architecture == recipe("model=light").model == Light()
+
+
+def test_folded_upsampling_is_nearest_neighbours_and_a_convolution():
+    torch.manual_seed(0)
+    x, maps, kernel = torch.randn(2, 5, 4, 7), torch.randn(2, 3, 8, 14), torch.randn(6, 8, 3, 3)
+    doubled = torch.cat([x.repeat_interleave(2, 2).repeat_interleave(2, 3), maps], dim=1)
+    expected = torch.conv2d(torch.nn.ReflectionPad2d(1)(doubled), kernel)
+    torch.testing.assert_close(upsampled_convolution(x, maps, kernel), expected, atol=1e-4, rtol=0)
