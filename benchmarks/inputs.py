@@ -45,7 +45,7 @@ def video(height: int, width: int, frames: int) -> np.ndarray:
     rng, views = np.random.default_rng(0), []
     for frame in range(frames):
         motion = cv2.getRotationMatrix2D((width, height), 0.1 * frame, 1)
-        motion[:, 2] -= (width / 2 + 20 * np.sin(frame / 40), height / 2)
+        motion[:, 2] -= np.array([width / 2 + 20 * np.sin(frame / 40), height / 2])
         view = cv2.warpAffine(scene, motion, (width, height), borderMode=cv2.BORDER_REFLECT)
         views.append(cv2.convertScaleAbs(view + rng.normal(0, 1.5, view.shape)))
     return np.dstack(views)

@@ -31,7 +31,7 @@ STEPS = 3
 BATCH, SIDE = 2, 128
 
 
-def _plain_step(stage: PicECStage, batch: Example, optimizers: list[torch.optim.Adam]) -> None:
+def _plain_step(stage: PicECStage, batch: Example, optimizers: list[torch.optim.Optimizer]) -> None:
     """The same losses in float32, with a generator pass for each discriminator update."""
     judge, weights = stage.discriminator, vars(stage.settings.weights)
     assert judge is not None

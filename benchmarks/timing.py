@@ -22,8 +22,8 @@ def seconds(work: Callable[[], object], repeats: int = 1, warm: bool = False) ->
     return statistics.median(timeit.repeat(work, number=1, repeat=repeats))
 
 
-def script(name: str) -> Path:
-    return Path(sys.executable).with_name(name)
+def script(name: str) -> str:
+    return str(Path(sys.executable).with_name(name))
 
 
 def command(name: str, *arguments: object) -> Cost:

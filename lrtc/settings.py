@@ -13,8 +13,8 @@ def _check(settings: "Solver | LowRank", *positive: str) -> None:
     if settings.transform not in TRANSFORM_NAMES:
         raise InputError(f"the transform is one of {TRANSFORM_NAMES}, not {settings.transform}")
     for name in (*positive, "growth", "iterations"):
-        if not getattr(settings, name) > 0:
-            raise InputError(f"the solver's {name} must be positive, not {getattr(settings, name)}")
+        if isinstance(value := getattr(settings, name), str) or not value > 0:
+            raise InputError(f"the solver's {name} must be positive, not {value}")
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,9 @@ def strokes(
 
 
 def is_whole_map(colors: np.ndarray | None, pixels: np.ndarray, hole: np.ndarray) -> bool:
-    return colors is not None and hole.any() and _painted(colors, pixels, hole, BLANK)[1] is None
+    if colors is None or not hole.any():
+        return False
+    return _painted(colors, pixels, hole, BLANK)[1] is None
 
 
 def repainted(layers: np.ndarray, predicted: np.ndarray) -> np.ndarray:

@@ -60,7 +60,7 @@ class Benchmark:
     solver: dict[str, Any] = field(default_factory=lambda: asdict(Solver()))
     """`dap`'s `Solver`."""
     prior: Networks = field(default_factory=Networks)
-    sensitivity: dict[str, list[float]] = field(default_factory=dict)
+    sensitivity: dict[str, Any] = field(default_factory=dict)
     """Values of `Solver`'s fields at which `dap` is run, one field at a time."""
     outputs: dict[str, str] = field(default_factory=dict)
     """By another tool's name, the folder of its results for the exported cases."""
@@ -78,6 +78,7 @@ class Benchmark:
         if unknown := [name for name in (*self.solver, *self.sensitivity) if name not in names]:
             raise InputError(f"the solver has the settings {', '.join(names)}, not {unknown[0]}")
         self.dap()
+        self.sensitivity = {name: as_list(values) for name, values in self.sensitivity.items()}
         for name, values in self.sensitivity.items():
             for value in values:
                 self.dap(**{name: value})

@@ -113,6 +113,6 @@ def test_a_run_that_is_killed_twenty_times_ends_with_the_same_bits(tmp_path, scr
 
 def test_edge_and_colour_side_by_side_give_the_same_bits(tmp_path, command):
     for wanted in ("true", "false"):
-        settings = [f"trainer.side_by_side={wanted}", f"hydra.run.dir={wanted}"]
+        settings = [f"trainer.side_by_side={wanted}", f"hydra.run.dir=run-{wanted}"]
         command("picec-train", *SMALL, "trainer.max_steps=3", *settings)
-    assert_same_weights(tmp_path / "true", tmp_path / "false")
+    assert_same_weights(tmp_path / "run-true", tmp_path / "run-false")
