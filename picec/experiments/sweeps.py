@@ -47,6 +47,8 @@ def run_in_sweep(job: Job, config: DictConfig, runtime: HydraConf) -> None:
         return
     finally:
         signal.signal(signal.SIGTERM, handler)
+    if allotted and code in (128 + signal.SIGTERM, -signal.SIGTERM):
+        _stop(signal.SIGTERM)  # preempted: with a result, the sweep would not wait for the requeue
     if code == 0 or _status(run.folder)["status"] == RUNNING:
         _note(run, f"failed: exit status {code}" if code else DONE)
 

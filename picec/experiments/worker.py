@@ -1,6 +1,7 @@
 """A function in a process of its own, which can crash, take other GPUs or start ranks."""
 
 import pickle
+import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -31,4 +32,6 @@ def apart(
 
 
 if __name__ == "__main__":
+    if "SLURM_JOB_ID" in environ:  # its warning of the time limit is for submitit, in the parent
+        signal.signal(signal.SIGUSR2, signal.SIG_IGN)
     pickle.loads(Path(sys.argv[1]).read_bytes())()

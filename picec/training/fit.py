@@ -2,6 +2,8 @@
 
 import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,15 @@ from picec.training.tracking import Pictures, Progress
 from picec.weights import read_checkpoint
 
 
+@contextmanager
+def _without_advice() -> Iterator[None]:
+    """On workers, frozen modules, epochs and srun, which are all deliberate here."""
+    with warnings.catch_warnings(action="ignore", category=PossibleUserWarning):
+        warnings.filterwarnings("ignore", category=FutureWarning, module="pytorch_lightning")
+        yield
+
+
+@_without_advice()
 def fit(
     stage: Learner,
     data: LightningDataModule,
@@ -64,11 +75,7 @@ def fit(
         )
     except (MisconfigurationException, ValueError) as error:
         raise InputError(f"trainer: {error}") from error
-    with warnings.catch_warnings():
-        # Advice on workers, frozen modules and epochs, which are all deliberate here.
-        warnings.simplefilter("ignore", PossibleUserWarning)
-        warnings.filterwarnings("ignore", category=FutureWarning, module="pytorch_lightning")
-        trainer.fit(stage, datamodule=data, ckpt_path=latest if latest.exists() else None)
-        if stage.settings.average:  # which Lightning leaves out if no step was left to take
-            stage.load_state_dict(read_checkpoint(latest)["state_dict"])
-        return dict(trainer.validate(stage, datamodule=data, verbose=False)[0])
+    trainer.fit(stage, datamodule=data, ckpt_path=latest if latest.exists() else None)
+    if stage.settings.average:  # which Lightning leaves out if no step was left to take
+        stage.load_state_dict(read_checkpoint(latest)["state_dict"])
+    return dict(trainer.validate(stage, datamodule=data, verbose=False)[0])
