@@ -29,8 +29,8 @@ LOW_RANK_WITHIN = 1.6
 UNEXPLAINED = 0.3
 """If the networks leave this share of the variance, the data is no picture, and a crop misleads."""
 SLOWER_LOW_RANK = ("tnn", "halrtc", "tctv")
-CUBE = ((1.5, 0.6), (12, 4))
-EIGEN = ((2.2, 1.1), (10, 4))
+CUBE = ((1.5, 0.6), (14, 6))
+EIGEN = ((2.2, 0.7), (20, 9))
 
 
 def complete(task: Task, toolbox: Toolbox) -> Outcome:

@@ -86,10 +86,10 @@ class Annealed(Candidate):
             np.geomspace(*self.levels, sum(self.steps)) * float(error), *SIGMAS
         ).tolist()
         solver = Annealing(self.denoiser(), case.start)
-        trial = solver.run(case.trial, sigmas[: self.steps[0]], averaged=3)
+        trial = solver.run(case.trial, sigmas[: self.steps[0]])
         if not case.final:
             return trial, trial
-        final = solver.run(case.task, sigmas[self.steps[0] :], averaged=3)
+        final = solver.run(case.task, sigmas[self.steps[0] :])
         self.changes = self.changes + solver.changes
         return trial, final
 
