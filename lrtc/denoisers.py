@@ -98,5 +98,7 @@ class CubeDenoiser(Flipping):
     def denoise(self, noisy: Tensor, sigma: float) -> Tensor:
         gain = max(LEAST_SIGMA / sigma, 1)  # faint data, as beside a hot pixel
         level, mean = noisy.new_full((1, 1, 1, 1), gain * sigma), noisy.mean()
-        stack = _shifted(lambda x: self.network(x[None], level)[0], mean.lerp(noisy, gain), self.rng)
+        stack = _shifted(
+            lambda x: self.network(x[None], level)[0], mean.lerp(noisy, gain), self.rng
+        )
         return mean.lerp(stack, 1 / gain)

@@ -61,6 +61,8 @@ class LowRank:
     mu: float = 0.1
     """Its first value. Each iteration may multiply or divide it by `growth`."""
     growth: float = 1.15
+    rising: bool = False
+    """Whether mu instead starts where little passes the threshold, and rises until convergence."""
     relaxation: float = 1.3
     iterations: int = 300
     tolerance: float = 2e-3
@@ -96,8 +98,8 @@ METHODS: dict[str, Method] = {
     "dap": Dap(),
     "inpaint": Inpaint(),
     "halrtc": LowRank("unfoldings"),
-    "tnn": LowRank(),
-    "dctnn": LowRank(transform="dct"),
+    "tnn": LowRank(rising=True),
+    "dctnn": LowRank(transform="dct", rising=True),
     "ftnn": LowRank("framelet"),
     "tctv": LowRank("gradients", "dct"),
     "dp3lrtc": LowRank(

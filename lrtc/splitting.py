@@ -13,6 +13,8 @@ from lrtc.settings import LowRank
 
 BALANCE = 1.5
 ROUNDING = 2e-5
+FIRST_THRESHOLD = 0.3
+"""For a rising mu, as a share of the start's norm under the transform."""
 
 
 class Splitting(Iteration):
@@ -28,8 +30,8 @@ class Splitting(Iteration):
 
     Where some K*K is a filter and not the identity, the inverse is one FFT, and the constraint
     becomes a further penalty. X is kept about the observed mean. Z is over-relaxed, and mu moves
-    to keep the split and the change alike. The published schedules, which raise mu without end,
-    take three times the iterations or freeze short of the minimum.
+    to keep the split and the change alike. The published schedules raise mu without end, and
+    freeze short of the minimum. For TNN that is the better estimate, so a `rising` mu does it too.
     """
 
     def __init__(
@@ -41,6 +43,9 @@ class Splitting(Iteration):
     ) -> None:
         super().__init__(observation, settings.iterations, settings.tolerance)
         self.X, self.mu, self.settings = start - observation.mean, settings.mu, settings
+        self.rising = settings.rising
+        if self.rising:
+            self.mu = 1 / max(FIRST_THRESHOLD * len(start) ** 0.5 * float(self.X.norm()), 1)
         self.agreement, self.penalties = Agreement(observation), list(penalties)
         if any(isinstance(penalty.gram(start), Tensor) for penalty in penalties):
             self.penalties.append(self.agreement)
@@ -91,7 +96,8 @@ class Splitting(Iteration):
         misfit = A.degrade(self.X + A.mean).dist(A.values)
         self.record(misfit, max(gaps), self.X.dist(before))
         _, split, change = self.history[-1]
-        if split > BALANCE * change:
+        self.rising &= not self.converged
+        if self.rising or split > BALANCE * change:
             self.mu *= self.settings.growth
         elif change > BALANCE * split:
             self.mu /= self.settings.growth

@@ -13,7 +13,7 @@ from picec.matching import Matches, match
 
 DETAIL = 3.0
 """The blur, in pixels, that parts what the network keeps from what is borrowed."""
-RAMP = (1.5, 7.5)
+RAMP = (3.0, 10.0)
 """The depths in the hole between which the network's detail gives way."""
 ROUGHNESS_WEIGHT = 3.0
 
