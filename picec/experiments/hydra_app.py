@@ -34,10 +34,10 @@ CONFIG_ERRORS = (HydraException, OmegaConfBaseException, yaml.YAMLError)
 OmegaConf.register_new_resolver("conf_folder", lambda: str(CONF), replace=True)
 OmegaConf.register_new_resolver("gpu_count", lambda: len(visible_gpus()) or 1, replace=True)
 
-# Hydra would miss a config's `# @package` line behind the byte order mark that Notepad writes.
+# Hydra would miss a config's `# @package` line behind Notepad's byte order mark, or YAML's `---`.
 _read_header = ConfigSource._get_header_dict
 ConfigSource._get_header_dict = staticmethod(  # type: ignore[method-assign]
-    lambda config_text: _read_header(config_text.removeprefix("\ufeff"))
+    lambda config_text: _read_header(config_text.removeprefix("\ufeff").removeprefix("---"))
 )
 
 
@@ -87,6 +87,8 @@ def launch(root: Path, job: Job) -> None:
                 "a value with = , ( or accents needs quotes: \"key='value'\""
             ) from error
         except ConfigCompositionException as error:
+            if "@experiment." in str(error) or "Key 'experiment' not in" in str(error):
+                raise InputError("an experiment must begin with `# @package _global_`") from error
             if isinstance(error.__cause__, ConfigAttributeError | ConfigKeyError):
                 raise InputError(
                     f"{describe(error)} There is no such setting; --cfg job lists them"

@@ -142,6 +142,7 @@ def test_a_failing_metric_does_not_end_training(main, monkeypatch, caplog):
     "saved",
     [
         lambda text: text.encode("utf-8-sig"),
+        lambda text: f"---\n{text}".encode(),
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: text.replace("\n", "  \n").rstrip().encode(),
     ],
@@ -161,6 +162,7 @@ def test_a_config_is_read_as_editors_save_it(main, saved):
         ("seed: 7".encode("utf-16"), "not UTF-8"),
         (b"data:\n\tsize: 64", 'mine.yaml", line 2'),
         (b"# @package _global_\nsead: 7", "sead"),
+        (b"seed: 7", "must begin with"),
     ],
 )
 def test_a_broken_config_names_its_fault(main, error_of, content, cause):
