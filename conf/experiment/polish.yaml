@@ -4,7 +4,6 @@ defaults:
   - override /data: null  # so that data.root must be given
 
 stages: [joint]
-data: {workers: 8}
 perceptual:
   layers: [relu1_2, relu2_2, relu3_3, relu4_2]
   normalized: true

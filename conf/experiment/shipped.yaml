@@ -1,5 +1,5 @@
 # @package _global_
-# The recipe of the shipped weights: the defaults, on the photos that docs/model-card.md lists.
+# The shipped weights before `sharpen`: the defaults, on the photos that docs/model-card.md lists.
 defaults:
   - override /data: null  # so that data.root must be given
 
