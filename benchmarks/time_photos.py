@@ -35,8 +35,8 @@ def photos(folder: Path) -> None:
     comparisons("Photos")
     shipped = Inpainter.load(device="cpu")
     device, model = shipped.runner.device, PicEC(Paper())  # time does not depend on its values
-    slow, fast = Runner(plain(model), device, fast=False), Runner(model, device)
-    plain_pass, fast_pass = (seconds(_one_pass(each), 3, warm=True) for each in (slow, fast))
+    plain_pass = seconds(_one_pass(Runner(plain(model), device, fast=False)), 3, warm=True)
+    fast_pass = seconds(_one_pass(fast := Runner(model, device)), 3, warm=True)
     compared("`model=paper`, 256 px", fast_pass, "Plain float32", plain_pass)
 
     folders = inputs.photo_folders(folder, 128, 256)
