@@ -28,7 +28,8 @@ LOW_RANK_WITHIN = 1.6
 """The slower low-rank methods are tried if the quickest leaves at most this times that error."""
 UNEXPLAINED = 0.3
 """If the networks leave this share of the variance, the data is no picture, and a crop misleads."""
-SLOWER_LOW_RANK = {"tnn": LowRank(), "halrtc": METHODS["halrtc"], "tctv": METHODS["tctv"]}
+# Without a rising mu, which would forget the start.
+SLOWER_LOW_RANK = {"tnn": LowRank(), "halrtc": LowRank("unfoldings"), "tctv": METHODS["tctv"]}
 CUBE = ((1.5, 0.6), (14, 6))
 EIGEN = ((2.2, 0.7), (20, 9))
 

@@ -97,7 +97,7 @@ METHODS: dict[str, Method] = {
     "auto": Auto(),
     "dap": Dap(),
     "inpaint": Inpaint(),
-    "halrtc": LowRank("unfoldings"),
+    "halrtc": LowRank("unfoldings", rising=True),
     "tnn": LowRank(rising=True),
     "dctnn": LowRank(transform="dct", rising=True),
     "ftnn": LowRank("framelet"),
