@@ -18,8 +18,8 @@ class Annealing:
 
         Z = Denoise(X, sigma);   U += 1.6 E;   X = Z + E + U + S E / S P + (Z - last Z) / 4
 
-    Without the last two terms, that is ADMM. When few entries are observed, ADMM's smooth errors swing
-    for dozens of iterations; spreading the misfit to the neighbours damps them.
+    Without the last two terms, that is ADMM. When few entries are observed, ADMM's smooth errors
+    swing for dozens of iterations; spreading the misfit to the neighbours damps them.
     """
 
     def __init__(self, denoise: Callable[[Tensor, float], Tensor], start: Tensor) -> None:
