@@ -28,8 +28,7 @@ LOW_RANK_WITHIN = 1.6
 """The slower low-rank methods are tried if the quickest leaves at most this times that error."""
 UNEXPLAINED = 0.3
 """If the networks leave this share of the variance, the data is no picture, and a crop misleads."""
-# Without a rising mu, which would forget the start.
-SLOWER_LOW_RANK = {"tnn": LowRank(), "halrtc": LowRank("unfoldings"), "tctv": METHODS["tctv"]}
+SLOWER_LOW_RANK = ("tnn", "halrtc", "tctv")
 CUBE = ((1.5, 0.6), (14, 6))
 EIGEN = ((2.2, 0.7), (20, 9))
 
@@ -65,8 +64,10 @@ class _Contest:
     def run(self) -> Outcome:
         toolbox, counts = self.toolbox, self.blend.counts
         cube, holes = Cube(toolbox, *CUBE), counts.seen or counts.unseen
+        # Without a rising mu, which would forget the start.
         slower = {
-            name: Convex(toolbox, cast(LowRank, each)) for name, each in SLOWER_LOW_RANK.items()
+            name: Convex(toolbox, replace(cast(LowRank, METHODS[name]), rising=False))
+            for name in SLOWER_LOW_RANK
         }
         if holes:  # which a denoiser reaches into only slowly, and a crop says little about
             self._enter("pca-tnn", Learned(toolbox))

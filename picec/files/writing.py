@@ -64,7 +64,7 @@ def _encode(picture: Picture, kind: str, file: BinaryIO) -> None:
         options = {"pnginfo": chunks}
     if kind == "TIFF" and "exif" in metadata:
         options = {}  # libtiff, which compresses, cannot write EXIF's directories
-    if picture.pixels.dtype != np.uint8 and picture.pixels.shape[-1] > 1:
+    if _is_deep_color(picture.pixels):
         _write_deep_color(picture.pixels, kind, options | metadata, file)
         return
     image = to_pil(picture.pixels, picture.cmyk)
@@ -103,7 +103,7 @@ def fitted(picture: Picture, path: Path) -> Picture:
         lost.append("exact colours")
     kept: tuple[str, ...] = () if kind in WITHOUT_METADATA else ("icc_profile", "exif", "xmp")
     if kind == "TIFF":
-        kept = kept[: 1 if pixels.dtype != np.uint8 and pixels.shape[-1] > 1 else 2]
+        kept = kept[: 1 if _is_deep_color(pixels) else 2]
     lost += [title for key, title in METADATA.items() if key in metadata and key not in kept]
     return replace(picture, pixels=pixels, cmyk=cmyk, metadata=metadata, unkept=lost)
 
@@ -120,6 +120,10 @@ def _indexed(image: Image.Image, palette: np.ndarray) -> Image.Image:
         single = len(clear) == 1 and not palette[clear[0], 3]  # all that a GIF takes
         indexed.info["transparency"] = int(clear[0]) if single else palette[:, 3].tobytes()
     return indexed
+
+
+def _is_deep_color(pixels: np.ndarray) -> bool:
+    return pixels.dtype != np.uint8 and pixels.shape[-1] > 1
 
 
 def _write_deep_color(
