@@ -8,7 +8,7 @@ install: $(READY)
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,paint]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,science]'
 	touch $@
 
 demo: $(READY)

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from picec.data.samples import sample_photos, sample_square
 from picec.masks import Strokes
-from picec.samples import sample_photos, sample_square
 
 
 def photo(height: int, width: int, name: str = "coffee") -> np.ndarray:

@@ -10,7 +10,7 @@ from time_photos import photo_formats, photo_sizes, photos
 from time_tensors import solvers, tensor_command, tensor_formats, tensor_sizes
 from time_training import experiments, training
 
-from picec.device import fast_dtype
+from picec.utils.device import fast_dtype
 
 PARTS = {
     part.__name__: part

@@ -9,11 +9,11 @@ import numpy as np
 from timing import row, table
 
 from picec import Inpainter
-from picec.arrays import to_unit
-from picec.edges import edge_map
-from picec.files.reading import find_images
+from picec.data.crops import central_square
+from picec.guides.edges import edge_map
+from picec.io.reading import find_images
 from picec.masks import Squares
-from picec.photos import central_square
+from picec.utils.arrays import to_unit
 
 SIZE, SIDE, DAB = 256, 96, 10
 

@@ -14,16 +14,16 @@ from timing import command, compared, comparisons, row, seconds, table
 from torch.utils.flop_counter import FlopCounterMode
 
 from picec import Inpainter
-from picec.arrays import to_unit
-from picec.cli import main
+from picec.cli.main import main
+from picec.data.samples import sample_photos
 from picec.evaluation.cases import Case
 from picec.evaluation.methods import patchmatch
-from picec.files.reading import Picture, read_picture
-from picec.files.writing import write_picture
+from picec.inference.runner import Damaged, Runner, network_inputs
+from picec.io.reading import Picture, read_picture
+from picec.io.writing import write_picture
 from picec.networks.model import PicEC
 from picec.networks.paper import Paper
-from picec.runner import Damaged, Runner, network_inputs
-from picec.samples import sample_photos
+from picec.utils.arrays import to_unit
 
 
 def _one_pass(runner: Runner) -> Callable[[], object]:

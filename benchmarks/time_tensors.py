@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from timing import command, compared, comparisons, row, seconds, table
 
 import lrtc
-from lrtc.files import Options, Stored, read_tensor, write_tensor
+from lrtc.io import Options, Stored, read_tensor, write_tensor
 from lrtc.settings import METHODS
 
 ITERATIONS = 150

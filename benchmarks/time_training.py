@@ -17,15 +17,15 @@ from pytorch_lightning.callbacks import LambdaCallback
 from timing import command, compared, comparisons, row, seconds, table
 from torch.utils.data import default_collate
 
-from picec import losses
-from picec.arrays import to_unit
-from picec.guides import Example, example
+from picec.guides.inputs import Example, example
+from picec.losses import terms as losses
+from picec.losses.perceptual import Perceptual
 from picec.networks.model import GENERATORS, PicEC
 from picec.networks.paper import Paper
-from picec.perceptual import Perceptual
+from picec.training.callbacks import logged_rows
 from picec.training.settings import PerceptualSettings, StageSettings
 from picec.training.stages import STAGES, CompletionStage, PicECStage
-from picec.training.tracking import logged_rows
+from picec.utils.arrays import to_unit
 
 STEPS = 3
 BATCH, SIDE = 2, 128

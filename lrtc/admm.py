@@ -3,11 +3,11 @@
 import torch
 from torch import Tensor
 
-from lrtc.iteration import Iteration
 from lrtc.observation import Observation
+from lrtc.operators.svt import tsvt
+from lrtc.operators.transforms import new_transform
 from lrtc.settings import Solver
-from lrtc.thresholding import tsvt
-from lrtc.transforms import new_transform
+from lrtc.solvers.base import Iteration
 
 
 class Admm(Iteration):

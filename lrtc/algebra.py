@@ -5,8 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from lrtc.thresholding import tsvt
-from lrtc.transforms import fourier
+from lrtc.operators.svt import tsvt
+from lrtc.operators.transforms import fourier
 
 
 class TSVD(NamedTuple):

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lrtc.settings import METHODS, Dap, Method
-from picec.atomic import check_output
-from picec.cli import Parser, add_model_options, add_output_options
+from picec.cli.main import Parser, add_model_options, add_output_options
 from picec.errors import InputError, about
+from picec.io.atomic import check_output
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from lrtc.files import Options, Stored
+    from lrtc.io import Options, Stored
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -33,7 +33,8 @@ def _method(name: str | None, trust: float | None) -> Method:
 
 
 def _missing(arguments: argparse.Namespace, stored: "Stored", options: "Options") -> "np.ndarray":
-    from lrtc import files, marks
+    from lrtc import io as files
+    from lrtc.problem import missing as marks
 
     mask = None
     if mask_file := arguments.missing or arguments.observed:
@@ -48,7 +49,7 @@ def _missing(arguments: argparse.Namespace, stored: "Stored", options: "Options"
 
 
 def _complete(arguments: argparse.Namespace) -> None:
-    from lrtc import files
+    from lrtc import io as files
 
     method = _method(arguments.method, arguments.trust)
     options = files.Options(arguments.array, arguments.size, arguments.pixel_format, arguments.crf)
@@ -57,7 +58,7 @@ def _complete(arguments: argparse.Namespace) -> None:
     inputs = [path for path in (arguments.data, arguments.missing, arguments.observed) if path]
     files.check_writable(stored, arguments.output, options, *inputs, overwrite=arguments.overwrite)
     if arguments.preview:
-        from picec.files.writing import image_format
+        from picec.io.writing import image_format
 
         image_format(arguments.preview)
         check_output(arguments.preview, *inputs, *stored.companions, overwrite=arguments.overwrite)
@@ -80,7 +81,7 @@ def _complete(arguments: argparse.Namespace) -> None:
     if not result.filled:
         print("nothing was marked as missing; see --missing and --missing-value")
     if arguments.preview:
-        from lrtc.pictures import write_preview
+        from lrtc.io.preview import write_preview
 
         write_preview(result.data, missing, arguments.preview)
 

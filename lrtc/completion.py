@@ -9,21 +9,22 @@ from typing import Any
 import numpy as np
 import torch
 
-from lrtc import auto, baselines, dap
-from lrtc.gaps import Gaps
-from lrtc.iteration import Residuals
-from lrtc.limits import check_size, check_whole_size
-from lrtc.marks import missing_entries
-from lrtc.outcome import Outcome
-from lrtc.problem import Problem
-from lrtc.progress import showing_progress
+from lrtc.methods import baselines, dap
+from lrtc.methods.auto import selection as auto
+from lrtc.methods.outcome import Outcome
+from lrtc.priors.registry import Registry
+from lrtc.problem.holdout import Gaps
+from lrtc.problem.limits import check_size, check_whole_size
+from lrtc.problem.masked_tensor import MaskedTensor
+from lrtc.problem.missing import missing_entries
+from lrtc.problem.normalization import Normalization
 from lrtc.settings import METHODS, Auto, Dap, Inpaint, Method
-from lrtc.task import Task
-from lrtc.toolbox import Toolbox
-from picec.arrays import as_array
-from picec.device import pick_device
+from lrtc.solvers.base import Residuals
 from picec.errors import InputError
-from picec.kinds import like
+from picec.utils.arrays import as_array
+from picec.utils.containers import like
+from picec.utils.device import pick_device
+from picec.utils.progress import showing_progress
 
 log = logging.getLogger(__name__)
 
@@ -86,12 +87,12 @@ def complete(
     if not isinstance(method, Auto):
         check_whole_size(array.shape)
     sources = [weights] if isinstance(weights, str | Path) else weights or []
-    toolbox = Toolbox(pick_device(device), sources, prior)
-    toolbox.check_used_by(method)
-    problem = Problem(np.ma.getdata(array), missing_entries(array, missing))
-    task, kind = problem.task(toolbox.device), toolbox.device.type
+    registry = Registry(pick_device(device), sources, prior)
+    registry.check_used_by(method)
+    problem = Normalization(np.ma.getdata(array), missing_entries(array, missing))
+    task, kind = problem.task(registry.device), registry.device.type
     with torch.no_grad(), torch.autocast(kind, enabled=False), showing_progress(progress):
-        result = _solve(task, method, toolbox) if problem.span else Outcome(task.data)
+        result = _solve(task, method, registry) if problem.span else Outcome(task.data)
     if not result.converged:
         log.warning("the solver ran out of iterations without converging")
     return Completion(
@@ -105,23 +106,23 @@ def complete(
     )
 
 
-def _solve(task: Task, method: Method, toolbox: Toolbox) -> Outcome:
+def _solve(task: MaskedTensor, method: Method, registry: Registry) -> Outcome:
     if not task.missing.any():
         return Outcome(task.data)
     match method:
         case Auto():
-            return auto.complete(task, toolbox)
+            return auto.complete(task, registry)
         case Inpaint():
-            return Outcome(dap.inpaint(task, toolbox))
+            return Outcome(dap.inpaint(task, registry))
         case Dap(solver, level):
             trust = (
-                dap.estimate_trust(task, solver, toolbox)
+                dap.estimate_trust(task, solver, registry)
                 if level is None
                 else Gaps(level, level, level)
             )
-            admm = dap.solve(task, solver, toolbox, trust)
+            admm = dap.solve(task, solver, registry, trust)
             return Outcome(admm.estimate, admm.history, admm.converged, trust)
         case _:
-            splitting = baselines.begin(task, method, toolbox)
+            splitting = baselines.begin(task, method, registry)
             splitting.solve()
             return Outcome(splitting.estimate, splitting.history, splitting.converged)

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from lrtc.completion import complete
-from lrtc.patterns import video_holes
-from picec.samples import sample_square
-from picec.sheets import with_hole, write_sheet
+from lrtc.problem.patterns import video_holes
+from picec.data.samples import sample_square
+from picec.io.image_grid import with_hole, write_sheet
 
 
 def sample_video(frames: int = 20) -> np.ndarray:

@@ -52,7 +52,7 @@ class Dap:
 
 @dataclass(frozen=True)
 class LowRank:
-    """A compared method: the penalties and the schedule of `lrtc.splitting.Splitting`."""
+    """A compared method: the regularisers and the schedule of `ConsensusAdmm`."""
 
     norm: str = "tubal"
     transform: str = "fft"

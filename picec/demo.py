@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from picec.inference import Inpainter
+from picec.data.samples import sample_square
+from picec.inference.inpainter import Inpainter
+from picec.io.image_grid import panels, write_sheet
 from picec.masks import Strokes
-from picec.samples import sample_square
-from picec.sheets import panels, write_sheet
 
 SIZE = 256
 

@@ -9,6 +9,13 @@ class InputError(ValueError):
     """The user's data or settings cannot be used. The message names the cause."""
 
 
+def at_least(section: str, settings: object, **least: float) -> None:
+    for name, bound in least.items():
+        value = getattr(settings, name)
+        if value is not None and not value >= bound:
+            raise InputError(f"{section}.{name} must be at least {bound}, not {value}")
+
+
 @contextmanager
 def about(subject: object) -> Iterator[None]:
     """Name `subject`, usually a file, in any `InputError` that the block raises."""

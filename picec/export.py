@@ -9,14 +9,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from picec.arrays import as_array, to_unit
-from picec.atomic import atomic_write
-from picec.guides import Layers
-from picec.holes import as_hole
-from picec.inference import Inpainter
+from picec.guides.inputs import Layers
+from picec.inference.inpainter import Inpainter
+from picec.inference.runner import Damaged, fold, network_inputs
+from picec.io.atomic import atomic_write
+from picec.io.mask_reading import as_hole
 from picec.networks.model import SIDE_MULTIPLE, PicEC
-from picec.runner import Damaged, fold, network_inputs
-from picec.weights import load_model, save_model
+from picec.networks.weights import load_model, save_model
+from picec.utils.arrays import as_array, to_unit
 
 INPUTS = ("image", "edges", "colors", "hole")
 OUTPUTS = ("result", "result_edges", "result_colors")

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from picec.errors import InputError
-from picec.files.reading import find_images, read_mask
+from picec.io.reading import find_images, read_mask
 
 
 class MaskSource(Protocol):

@@ -12,10 +12,10 @@ from hydra import compose, initialize_config_dir
 from hydra.core.global_hydra import GlobalHydra
 from hypothesis import settings
 
+from picec.data.samples import sample_square
 from picec.experiments.hydra_app import CONF, instantiate
 from picec.experiments.records import Run
-from picec.inference import Inpainter
-from picec.samples import sample_square
+from picec.inference.inpainter import Inpainter
 from picec.training.app import TrainConfig
 from picec.training.run import train
 

@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 from lrtc.cli import main as lrtc
-from picec.cli import main as picec
+from picec.cli.main import main as picec
 
 COMMANDS = {
     "out.png": (picec, "inpaint photo.png mask.png"),
@@ -65,8 +65,8 @@ def test_a_kill_in_the_middle_of_a_write_leaves_what_was_there():
     script = """
 import os, signal
 from pathlib import Path
-from picec.files.reading import read_picture
-from picec.files.writing import write_picture
+from picec.io.reading import read_picture
+from picec.io.writing import write_picture
 
 os.fsync = lambda _: os.kill(os.getpid(), signal.SIGKILL)
 write_picture(read_picture(Path("mask.png")), Path("photo.png"))

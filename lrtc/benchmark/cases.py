@@ -10,12 +10,12 @@ import numpy as np
 
 from lrtc.benchmark.settings import Benchmark, Data, Masks
 from lrtc.demo import sample_video
-from lrtc.files import Options, Stored, read_tensor, write_tensor
-from lrtc.marks import missing_entries
-from lrtc.patterns import PATTERNS
+from lrtc.io import Options, Stored, read_tensor, write_tensor
+from lrtc.problem.missing import missing_entries
+from lrtc.problem.patterns import PATTERNS
 from picec.errors import InputError
 from picec.experiments.records import as_list
-from picec.files.reading import find_images, read_mask, read_rgb
+from picec.io.reading import find_images, read_mask, read_rgb
 
 
 @dataclass

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from lrtc.benchmark.cases import Case
-from lrtc.iteration import Residuals
-from lrtc.marks import as_frames
-from lrtc.pictures import legible, shown
+from lrtc.io.preview import legible, shown
+from lrtc.problem.missing import as_frames
+from lrtc.solvers.base import Residuals
 from picec.experiments.charts import Chart, write_charts
 from picec.experiments.tables import Rows
-from picec.sheets import write_sheet
+from picec.io.image_grid import write_sheet
 
 
 def write_comparison(case: Case, results: dict[str, np.ndarray], path: Path) -> None:

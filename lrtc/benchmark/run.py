@@ -15,11 +15,11 @@ from lrtc.benchmark.cases import Case, cases
 from lrtc.benchmark.scores import score
 from lrtc.benchmark.settings import Benchmark
 from lrtc.completion import Completion, complete
+from lrtc.priors.registry import network_kind
 from lrtc.settings import Inpaint, LowRank, Method
-from lrtc.toolbox import network_kind
 from picec.experiments.records import Run, as_list, write_scores
 from picec.experiments.tables import markdown, write_table
-from picec.experiments.tracker import log_results, tracker
+from picec.experiments.wandb_run import log_results, tracker
 
 log = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lrtc.marks import as_frames
-from picec import metrics
+from lrtc.problem.missing import as_frames
+from picec.metrics import image as metrics
 
 
 def _pictures(array: np.ndarray) -> Tensor:

@@ -3,11 +3,11 @@
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
-from lrtc.patterns import PATTERNS
+from lrtc.problem.patterns import PATTERNS
 from lrtc.settings import METHODS, Dap, Method, Solver
 from picec.errors import InputError
 from picec.experiments.records import as_list
-from picec.experiments.tracker import LoggerSettings
+from picec.experiments.wandb_run import LoggerSettings
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Masks:
     rates: Any = None
     """Shares of the entries that are observed, at random."""
     patterns: Any = None
-    """Names in `lrtc.patterns.PATTERNS`."""
+    """Names in `lrtc.problem.patterns.PATTERNS`."""
     files: Any = None
     """Mask files or folders of them, white where missing, resized to the data."""
     white_is_observed: bool = False

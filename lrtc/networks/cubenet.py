@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from lrtc.smoothing import smooth
+from lrtc.operators.smoothing import smooth
 from picec.errors import InputError
 from picec.networks.light import GAIN, centred, zeroed
 from picec.networks.model import stack_inputs

@@ -5,7 +5,7 @@ from typing import Any
 from torch import Tensor
 from torch.nn import functional as F
 
-from lrtc.tiles import Window, by_tiles, tile_shape, windows
+from lrtc.operators.tiling import Window, by_tiles, tile_shape, windows
 
 PIXELS = {"cpu": 2**19, "cuda": 2**23}
 """In one pass. Larger batches fall out of a CPU's cache."""

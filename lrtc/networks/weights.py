@@ -1,11 +1,11 @@
-"""Weight files of this package's networks, in the format of `picec.weights`."""
+"""Weight files of this package's networks, in the format of `picec.networks.weights`."""
 
 from pathlib import Path
 from typing import Any
 
 from lrtc.networks.cubenet import CubeNetSize
 from lrtc.networks.drunet import CRUNetSize, DenoiserSize
-from picec.weights import Builder
+from picec.networks.weights import Builder
 
 SHIPPED = Path(__file__).parents[1] / "pretrained"
 

@@ -6,10 +6,10 @@ from hydra.core.config_store import ConfigStore
 from omegaconf import MISSING, DictConfig
 
 from lrtc.training.settings import Recipe
+from picec.data.settings import DataSettings
 from picec.experiments.hydra_app import CONF, launch
 from picec.experiments.records import Run
-from picec.training.job import begin_job
-from picec.training.settings import DataSettings
+from picec.training.resume import begin_job
 
 ROOT = CONF / "lrtc_train" / "config.yaml"
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 import torch
 
 from lrtc.networks.weights import BUILDERS
-from lrtc.training.lessons import LESSONS
+from lrtc.training.modules import LESSONS
 from lrtc.training.settings import Recipe
+from picec.data.datamodule import PhotoData
 from picec.errors import InputError
 from picec.experiments.records import Run, read_scores, write_scores
-from picec.training.bookkeeping import training_run
-from picec.training.data import PhotoData
+from picec.networks.weights import RUN_WEIGHTS, read_weights, save_model
+from picec.training.artifacts import training_run
 from picec.training.fit import fit
-from picec.weights import RUN_WEIGHTS, read_weights, save_model
 
 
 def train(recipe: Recipe, run: Run) -> dict[str, float]:

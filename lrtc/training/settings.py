@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from picec.data.settings import DataSettings
 from picec.errors import InputError
-from picec.experiments.tracker import LoggerSettings
-from picec.training.settings import DataSettings, Schedule, TrainerSettings
+from picec.experiments.wandb_run import LoggerSettings
+from picec.training.settings import Schedule, TrainerSettings
 
 
 @dataclass

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from picec.arrays import to_bytes, to_unit
+from picec.data.crops import split_photos, view
+from picec.data.samples import sample_photos
 from picec.errors import InputError
 from picec.evaluation.settings import Evaluation, Holes
-from picec.files.reading import find_images, read_mask, read_rgb
+from picec.io.reading import find_images, read_mask, read_rgb
 from picec.masks import Squares, Strokes, resize_hole
-from picec.photos import split_photos, view
-from picec.samples import sample_photos
+from picec.utils.arrays import to_bytes, to_unit
 
 SQUARE, IRREGULAR = "square", "irregular"
 

@@ -12,14 +12,14 @@ import torch
 from skimage.restoration import inpaint_biharmonic
 from torch.utils.data import default_collate
 
-from picec.arrays import size_text, to_bytes, to_unit
 from picec.errors import InputError
 from picec.evaluation.cases import Case
 from picec.evaluation.settings import Evaluation
-from picec.files.reading import find_images, read_rgb
-from picec.guides import example
-from picec.inference import Inpainter
-from picec.weights import RUN_WEIGHTS
+from picec.guides.inputs import example
+from picec.inference.inpainter import Inpainter
+from picec.io.reading import find_images, read_rgb
+from picec.networks.weights import RUN_WEIGHTS
+from picec.utils.arrays import size_text, to_bytes, to_unit
 
 Method = Callable[[Case], np.ndarray]
 
@@ -70,7 +70,7 @@ class Model:
 
 class Onnx:
     def __init__(self, path: Path) -> None:
-        from picec.onnx_inpainter import OnnxInpainter
+        from picec.inference.onnx import OnnxInpainter
 
         self.model = OnnxInpainter(path)
 

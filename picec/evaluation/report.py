@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
-from picec.atomic import write_text
 from picec.evaluation.cases import IRREGULAR, SQUARE, Condition
 from picec.experiments.charts import Chart, write_charts
 from picec.experiments.tables import escaped, latex, markdown, write_csv
+from picec.io.atomic import write_text
 
 TITLES = {
     "l1": ("l1, %", 2),

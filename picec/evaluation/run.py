@@ -12,20 +12,20 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from picec.device import pick_device
 from picec.errors import InputError, describe
 from picec.evaluation import cases, report
-from picec.evaluation.inception import FEATURES
 from picec.evaluation.layout import ORIGINALS, result_path
 from picec.evaluation.methods import Method, Model, Outputs, build_methods
 from picec.evaluation.scoring import Scorer, fid
 from picec.evaluation.settings import Evaluation
 from picec.experiments.records import Run, write_scores
 from picec.experiments.tables import write_csv
-from picec.experiments.tracker import log_results, tracker
-from picec.files.reading import Picture
-from picec.files.writing import write_picture
-from picec.sheets import with_hole, write_sheet
+from picec.experiments.wandb_run import log_results, tracker
+from picec.io.image_grid import with_hole, write_sheet
+from picec.io.reading import Picture
+from picec.io.writing import write_picture
+from picec.metrics.inception import FEATURES
+from picec.utils.device import pick_device
 
 log = logging.getLogger(__name__)
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from omegaconf import MISSING
 
-from picec.errors import InputError
+from picec.data.settings import DataSettings
+from picec.errors import InputError, at_least
 from picec.experiments.records import as_list
-from picec.experiments.tracker import LoggerSettings
-from picec.training.settings import DataSettings, at_least
+from picec.experiments.wandb_run import LoggerSettings
 
 METHODS = ("picec", "telea", "navier_stokes", "biharmonic", "patchmatch")
 METRICS = ("l1", "psnr", "ssim", "lpips", "fid")

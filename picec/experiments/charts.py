@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from picec.atomic import atomic_write
+from picec.io.atomic import atomic_write
 
 COLUMNS = 4
 

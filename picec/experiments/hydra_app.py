@@ -18,11 +18,11 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import ConfigAttributeError, ConfigKeyError, OmegaConfBaseException
 
-from picec.atomic import write_text
 from picec.errors import InputError, describe, one_line_errors
 from picec.experiments.gpus import visible_gpus
 from picec.experiments.records import Run
 from picec.experiments.sweeps import Job, run_in_sweep
+from picec.io.atomic import write_text
 
 # A wheel carries `conf` inside the package; a checkout has it beside the package.
 _PACKAGE = Path(__file__).resolve().parents[1]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from picec.atomic import write_text
+from picec.io.atomic import write_text
 
 SCORES = "scores.json"
 

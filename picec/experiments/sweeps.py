@@ -12,12 +12,12 @@ from hydra.conf import HydraConf
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf
 
-from picec.atomic import write_text
 from picec.errors import InputError, describe, one_line_errors
 from picec.experiments.gpus import claimed_gpus
 from picec.experiments.records import Run, read_scores
 from picec.experiments.tables import markdown, write_table
 from picec.experiments.worker import apart
+from picec.io.atomic import write_text
 
 Job = Callable[[DictConfig, Run], None]
 

@@ -7,7 +7,7 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from picec.atomic import write_text
+from picec.io.atomic import write_text
 
 Rows = Sequence[Mapping[str, Any]]
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from picec.errors import InputError
-from picec.guides import Layers
+from picec.guides.inputs import Layers
 
 GENERATORS = ("edge", "color", "completion")
 PATHS = GENERATORS[:2]
@@ -45,7 +45,7 @@ class Prediction(NamedTuple):
 class PicEC(nn.Module):
     """Edge and colour paths in parallel, then completion guided by both.
 
-    Every method takes the `known` layers, as `picec.guides` makes them, and the boolean `hole`.
+    Every method takes the `known` layers of `picec.guides.inputs`, and the boolean `hole`.
     """
 
     def __init__(self, architecture: Architecture) -> None:
@@ -76,7 +76,7 @@ class PicEC(nn.Module):
         return Prediction(image, torch.where(hole, image.clamp(0, 1), known.image))
 
     def forward(self, known: Layers, hole: Tensor, strokes: Tensor | None = None) -> Layers:
-        """The composite image, with the maps that guided it. `strokes` are `picec.steering`'s."""
+        """The composite image, with the maps that guided it. `strokes` are a user's."""
         edges, colors = self.edges(known, hole).composite, self.colors(known, hole).composite
         if strokes is not None:
             lines, line_opacity, paint, paint_opacity = strokes.split([1, 1, 3, 1], dim=1)

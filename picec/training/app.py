@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from hydra.core.config_store import ConfigStore
 from omegaconf import MISSING, DictConfig
 
+from picec.data.settings import DataSettings
 from picec.experiments.hydra_app import CONF, launch
 from picec.experiments.records import Run
-from picec.training.job import begin_job
-from picec.training.settings import DataSettings, Recipe
+from picec.training.resume import begin_job
+from picec.training.settings import Recipe
 
 
 @dataclass

@@ -10,10 +10,10 @@ import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.plugins.io import TorchCheckpointIO
 
-from picec.atomic import atomic_write
 from picec.errors import InputError
-from picec.training.learner import Learner
-from picec.weights import read_checkpoint
+from picec.io.atomic import atomic_write
+from picec.networks.weights import read_checkpoint
+from picec.training.module import TrainingModule
 
 LATEST = "latest.ckpt"
 
@@ -47,7 +47,7 @@ class SaveBest(Callback):
         checkpoint["best"] = self.best
 
     def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        assert isinstance(pl_module, Learner)
+        assert isinstance(pl_module, TrainingModule)
         name, sign = pl_module.best_by
         score = sign * float(trainer.callback_metrics.get(f"{pl_module.name}/val_{name}", math.nan))
         if trainer.strategy.broadcast(score > self.best):

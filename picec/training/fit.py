@@ -16,11 +16,11 @@ from pytorch_lightning.utilities.exceptions import MisconfigurationException
 from pytorch_lightning.utilities.warnings import PossibleUserWarning
 
 from picec.errors import InputError
+from picec.networks.weights import read_checkpoint
+from picec.training.callbacks import Pictures, Progress
 from picec.training.checkpoints import BEST, LATEST, AtomicCheckpointIO, SaveBest, SaveLatest
-from picec.training.learner import Learner
+from picec.training.module import TrainingModule
 from picec.training.settings import TrainerSettings
-from picec.training.tracking import Pictures, Progress
-from picec.weights import read_checkpoint
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def _without_advice() -> Iterator[None]:
 
 @_without_advice()
 def fit(
-    stage: Learner,
+    stage: TrainingModule,
     data: LightningDataModule,
     settings: TrainerSettings,
     folder: Path,

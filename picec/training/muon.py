@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from picec.device import fast_dtype
+from picec.utils.device import fast_dtype
 
 MOMENTUM = 0.9
 WEIGHT_DECAY = 0.1

@@ -12,20 +12,20 @@ from typing import Any
 
 import torch
 
+from picec.data.datamodule import PhotoData
 from picec.errors import InputError, one_line_errors
 from picec.experiments.gpus import VISIBLE, visible_gpus
 from picec.experiments.records import Run, as_list, read_scores, write_scores
 from picec.experiments.worker import apart
+from picec.losses.perceptual import Perceptual
 from picec.networks.model import SIDE_MULTIPLE, PicEC
-from picec.perceptual import Perceptual
-from picec.training.bookkeeping import training_run
+from picec.networks.weights import RUN_WEIGHTS, load_model, read_checkpoint, save_model
+from picec.training.artifacts import training_run
+from picec.training.callbacks import logged_rows
 from picec.training.checkpoints import LATEST
-from picec.training.data import PhotoData
 from picec.training.fit import fit
 from picec.training.settings import STAGE_NAMES, Recipe
 from picec.training.stages import STAGES, CompletionStage, PicECStage
-from picec.training.tracking import logged_rows
-from picec.weights import RUN_WEIGHTS, load_model, read_checkpoint, save_model
 
 log = logging.getLogger(__name__)
 

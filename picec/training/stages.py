@@ -8,15 +8,16 @@ import torch
 from kornia.color import rgb_to_grayscale
 from torch import Tensor
 
-from picec import losses, metrics
-from picec.guides import Example
+from picec.guides.inputs import Example
+from picec.io.image_grid import panels
+from picec.losses import terms as losses
+from picec.losses.perceptual import Perceptual
+from picec.metrics import image as metrics
 from picec.networks.discriminator import PatchDiscriminator
 from picec.networks.model import GENERATORS, PicEC
-from picec.perceptual import Perceptual
-from picec.sheets import panels
-from picec.training.base import Attempt, Stage
+from picec.networks.weights import NETWORK, describe_network
+from picec.training.gan import Attempt, Stage
 from picec.training.settings import StageSettings
-from picec.weights import NETWORK, describe_network
 
 PANEL_ROWS = 4
 

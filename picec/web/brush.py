@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from picec.errors import InputError
-from picec.regions import Window
+from picec.inference.regions import Window
 
 TOOLS = ("mask", "erase", "edge", "color")
 MAX_POINTS = 1_000_000

@@ -11,12 +11,12 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from picec.arrays import to_bytes, to_pil
-from picec.canvas import Canvas
 from picec.errors import InputError
-from picec.files.reading import SUFFIXES, Picture
-from picec.inference import Inpainter
-from picec.regions import Region, bounds, regions
+from picec.inference.canvas import Canvas
+from picec.inference.inpainter import Inpainter
+from picec.inference.regions import Region, bounds, regions
+from picec.io.reading import SUFFIXES, Picture
+from picec.utils.arrays import to_bytes, to_pil
 from picec.web.brush import Drawing
 
 LONGEST_VIEW = 6000

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from flask import Flask, Response, abort, request
 
-from picec.files.reading import Picture, read_picture
-from picec.files.writing import fitted, write_picture
-from picec.inference import Inpainter
+from picec.inference.inpainter import Inpainter
+from picec.io.reading import Picture, read_picture
+from picec.io.writing import fitted, write_picture
 from picec.web.brush import Drawing, draw
 from picec.web.document import Document
 from picec.web.server import MAX_UPLOAD, local_app

@@ -10,8 +10,8 @@ from typing import Any
 from flask import Flask, Response, abort, request
 from PIL import Image
 
-from picec.files.reading import read_rgb
-from picec.study.trials import Trial, draw_trials, results_of, save_answer
+from picec.evaluation.study.trials import Trial, draw_trials, results_of, save_answer
+from picec.io.reading import read_rgb
 from picec.web.server import local_app
 
 MILLISECONDS = 2000

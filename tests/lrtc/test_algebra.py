@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lrtc.algebra import prox_tnn, t_identity, t_product, t_svd, t_transpose, tnn, tubal_rank
+from lrtc.operators.svt import svt
+from lrtc.operators.transforms import framelet, new_transform
 from lrtc.settings import TRANSFORM_NAMES
-from lrtc.thresholding import svt
-from lrtc.transforms import framelet, new_transform
 
 sizes = st.integers(1, 6)
 shapes = st.tuples(sizes, sizes, sizes)

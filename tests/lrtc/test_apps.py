@@ -12,11 +12,11 @@ import lrtc
 from lrtc.benchmark import app as benchmark_app
 from lrtc.benchmark.scores import score
 from lrtc.demo import sample_video
-from lrtc.files import Stored, read_tensor, write_tensor
+from lrtc.io import Stored, read_tensor, write_tensor
 from lrtc.networks.weights import BUILDERS, SHIPPED
 from lrtc.training import app as training_app
 from picec.experiments.hydra_app import instantiate
-from picec.weights import read_weights
+from picec.networks.weights import read_weights
 
 SMOKE = ["experiment=smoke", "trainer=cpu", "logger=disabled"]
 MODELS = {"crunet_small": "crunet", "denoiser": "denoiser", "cubenet": "cubenet"}

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import lrtc
 from lrtc.algebra import t_product
-from lrtc.candidates import Cube
 from lrtc.demo import sample_video
-from lrtc.patterns import video_holes
+from lrtc.methods.auto.candidates import Cube
+from lrtc.problem.patterns import video_holes
 from lrtc.settings import METHODS, Dap, Solver
 from picec import Inpainter, InputError
 

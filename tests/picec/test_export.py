@@ -4,13 +4,13 @@ import pytest
 import torch
 
 from picec import Inpainter
-from picec.arrays import to_unit
-from picec.cli import main
+from picec.cli.main import main
 from picec.export import onnx_inputs
+from picec.inference.runner import Damaged
 from picec.networks.model import GENERATORS, PicEC
 from picec.networks.paper import Paper
-from picec.runner import Damaged
-from picec.weights import save_model
+from picec.networks.weights import save_model
+from picec.utils.arrays import to_unit
 
 
 @pytest.mark.slow

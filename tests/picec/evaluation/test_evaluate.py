@@ -10,14 +10,14 @@ from PIL import Image
 from scipy import linalg
 from skimage.metrics import peak_signal_noise_ratio
 
-from picec.cli import main as picec
+from picec.cli.main import main as picec
+from picec.data.samples import sample_photos, sample_square
 from picec.evaluation import app
 from picec.evaluation.cases import conditions
-from picec.evaluation.inception import Inception
 from picec.evaluation.report import estimate
 from picec.evaluation.scoring import Lpips, fid
 from picec.evaluation.settings import Backbones, Holes
-from picec.samples import sample_photos, sample_square
+from picec.metrics.inception import Inception
 
 SMOKE = ["experiment=smoke", "logger=disabled", "device=cpu"]
 

@@ -4,12 +4,12 @@ from torch import nn
 from torch.nn.utils import parametrize
 from torch.utils.flop_counter import FlopCounterMode
 
-from picec.guides import Layers
+from picec.guides.inputs import Layers
 from picec.networks.discriminator import PatchDiscriminator
 from picec.networks.light import Light
 from picec.networks.model import PicEC
 from picec.networks.paper import Paper, upsampled_convolution
-from picec.weights import load_model
+from picec.networks.weights import load_model
 
 
 def convolutions(network):

@@ -5,14 +5,14 @@ import pytest
 from omegaconf import OmegaConf
 from PIL import Image
 
-from picec import metrics
 from picec.experiments.hydra_app import CONF
 from picec.experiments.records import read_scores
 from picec.masks import Squares
+from picec.metrics import image as metrics
 from picec.networks.paper import Paper
+from picec.networks.weights import SHIPPED, load_model, read_checkpoint
 from picec.training import app
 from picec.training.settings import LossWeights
-from picec.weights import SHIPPED, load_model, read_checkpoint
 
 CHOICES = [
     f"{path.parent.name}={path.stem}".replace("ablation=", "+ablation=")

@@ -11,8 +11,8 @@ import pytest
 import torch
 
 from picec.experiments.records import read_scores
+from picec.networks.weights import load_model, read_checkpoint
 from picec.training.settings import STAGE_NAMES
-from picec.weights import load_model, read_checkpoint
 
 pytestmark = pytest.mark.slow
 
@@ -21,13 +21,13 @@ QUICK = [*SMALL, "stages=[edge]"]
 SAVING_RANKS = """
 import torch
 from picec.training.app import main
-from picec.training.learner import Learner
+from picec.training.module import TrainingModule
 
 def save(self):
     weights = {name: value.detach() for name, value in self.named_parameters()}
     torch.save(weights, f"{self.name}-{self.global_rank}.pt")
 
-Learner.on_train_end = save
+TrainingModule.on_train_end = save
 main()
 """
 

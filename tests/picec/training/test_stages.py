@@ -8,18 +8,19 @@ import pytest
 import torch
 from torch.utils.data import default_collate
 
-from picec import InputError, losses
+from picec import InputError
+from picec.data.datamodule import PhotoData, RandomExamples
 from picec.experiments.records import Run
+from picec.losses import terms as losses
 from picec.networks.model import GENERATORS, PicEC
-from picec.training.base import Stage
-from picec.training.data import PhotoData, RandomExamples
+from picec.networks.weights import load_model, read_checkpoint
 from picec.training.fit import fit
+from picec.training.gan import Stage
 from picec.training.muon import Muon
 from picec.training.run import train
 from picec.training.schedules import adversarial_weight, learning_rate
 from picec.training.settings import Adversary, StageSettings
 from picec.training.stages import STAGES
-from picec.weights import load_model, read_checkpoint
 
 ADVERSARIAL = {"adversarial", "discriminator", "adversarial_weight", "lr"}
 PACE = {"images_per_second", "data_wait"}

@@ -7,7 +7,7 @@ import pytest
 from PIL import ExifTags, Image
 from playwright.sync_api import expect
 
-from picec.cli import main
+from picec.cli.main import main
 
 pytestmark = pytest.mark.slow
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from picec.files.reading import Picture
+from picec.io.reading import Picture
 from picec.web.painter import painter
 
 DOT = {"tool": "mask", "width": 20, "points": [[64, 64]]}

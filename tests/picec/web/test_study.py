@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from picec.cli import main
+from picec.cli.main import main
 from picec.evaluation.layout import ORIGINALS, result_path
-from picec.study.trials import PAIR, REAL, draw_trials, read_answers
+from picec.evaluation.study.trials import PAIR, REAL, draw_trials, read_answers
 from picec.web.study import study
 
 SHADES = {"good": 200, "bad": 0}

@@ -1,0 +1,1 @@
+"""`auto`: the blend of candidates that restores held-out entries best."""

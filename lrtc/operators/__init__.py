@@ -1,0 +1,1 @@
+"""Linear transforms, thresholding and tiling of tensors (bands, height, width)."""

@@ -1,0 +1,1 @@
+"""Inpainters and denoisers, as the solvers see them."""

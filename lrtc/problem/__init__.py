@@ -1,0 +1,1 @@
+"""From a user's array to the masked tensor that the methods complete."""

@@ -1,0 +1,1 @@
+"""The iterative solvers beside `lrtc.admm`."""

@@ -1,0 +1,1 @@
+"""Photos as training and validation examples."""

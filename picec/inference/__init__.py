@@ -1,0 +1,1 @@
+"""Inpainting pictures of any size and type with a trained model."""

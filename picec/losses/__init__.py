@@ -1,0 +1,1 @@
+"""The loss terms of PIC-EC, section 3.3."""

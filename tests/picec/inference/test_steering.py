@@ -1,0 +1,52 @@
+import cv2
+import numpy as np
+import pytest
+
+from picec import InputError
+from picec.data.samples import sample_square
+
+
+def square(size, side):
+    hole = np.zeros((size, size), bool)
+    hole[(size - side) // 2 : (size + side) // 2, (size - side) // 2 : (size + side) // 2] = True
+    return hole
+
+
+@pytest.mark.parametrize("size", [128, 512])
+@pytest.mark.parametrize("bend", [-0.12, 0.12])
+def test_a_border_follows_the_drawn_line(inpainter, size, bend):
+    path = np.int32(
+        size * np.array([[0, 0.5], [0.27, 0.5], [0.5, 0.5 + bend], [0.73, 0.5], [1, 0.5]])
+    )
+    below = cv2.fillPoly(np.zeros((size, size), "u1"), [np.r_[path, [[size, size], [0, size]]]], 1)
+    truth, hole = np.where(below, 60, 200).astype("u1"), square(size, size // 2)
+    line = cv2.polylines(np.zeros_like(truth), [path], False, 255, 3)
+    free, steered = (
+        np.abs(inpainter(truth, hole, edges=edges).astype(int) - truth)[hole].mean()
+        for edges in (None, line)
+    )
+    assert steered < 0.75 * free
+
+
+@pytest.mark.parametrize("paper", ["clear", "black", "white", "photo"])
+def test_a_dab_means_the_same_on_any_paper(inpainter, paper):
+    photo, hole, dab = sample_square("coffee", 128), square(128, 64), square(128, 36)
+    clear = np.uint8([0, 200, 60, 255]) * dab[..., None]
+    papers = {"black": 0 * photo, "white": 0 * photo + 255, "photo": photo}
+    drawing = np.where(dab[..., None], clear[..., :3], papers[paper]) if paper in papers else clear
+    result = inpainter(photo, hole, colors=drawing)
+    red, green, _ = result[dab].mean(axis=0)
+    assert green > red + 40
+    np.testing.assert_array_equal(result, inpainter(photo, hole, colors=clear))
+    np.testing.assert_array_equal(result[~hole], photo[~hole])
+
+
+def test_an_unedited_colour_map_changes_nothing(inpainter):
+    photo, hole = sample_square("coffee", 400), square(400, 100)
+    result = inpainter.with_maps(photo, hole)
+    np.testing.assert_array_equal(inpainter(photo, hole, colors=result.colors), result.image)
+
+
+def test_a_drawing_of_another_size_is_refused(inpainter, photo, hole):
+    with pytest.raises(InputError, match="edges are 64x32 px but the image is 128x128 px"):
+        inpainter(photo, hole, edges=np.zeros((32, 64)))
