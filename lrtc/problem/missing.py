@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from lrtc.problem.axes import BandAxis, inverse, public_order
 from picec.errors import InputError
-from picec.io.mask_reading import as_hole
+from picec.io.mask_reading import as_hole, dilated
 
 MAX_CHANNELS = 4
 
@@ -23,29 +24,48 @@ def as_frames(array: np.ndarray) -> np.ndarray:
     return array.transpose(5 - axis, axis, 0, 1)
 
 
-def missing_entries(array: np.ndarray, mask: Any = None) -> np.ndarray:
+def missing_entries(array: np.ndarray, mask: Any = None, band_axis: BandAxis = None) -> np.ndarray:
     """Of `array`'s shape: what `mask` marks, NaN, and what `numpy.ma` hides."""
     missing = np.ma.getmaskarray(array) | np.isnan(np.ma.getdata(array))
     if mask is not None:
-        missing |= _fitted(as_hole(mask), array.shape)
+        missing |= marked_entries(mask, array.shape, band_axis)
     return missing
+
+
+def marked_entries(mask: Any, shape: tuple[int, ...], band_axis: BandAxis = None) -> np.ndarray:
+    """A read-only view of `shape`. `mask` marks entries, or pixels of all frames or of each."""
+    hole, order = as_hole(mask), public_order(shape, band_axis)
+    shared = [(), order[2:]]
+    if len(shape) == 4:
+        shared += [(channel_axis(shape),)] if band_axis is None else [order[3:], order[2:3]]
+    layouts = {
+        tuple(side for axis, side in enumerate(shape) if axis not in axes): tuple(
+            1 if axis in axes else side for axis, side in enumerate(shape)
+        )
+        for axes in reversed(shared)
+    }
+    for given, layout in layouts.items():
+        if hole.shape in (given, layout, (*given, 1)):
+            return np.broadcast_to(hole.reshape(layout), shape)
+    needed = " or ".join(map(str, reversed(layouts)))
+    raise InputError(f"the mask has the shape {hole.shape}, but the data needs {needed}")
+
+
+def widened(missing: np.ndarray, pixels: int, band_axis: BandAxis = None) -> np.ndarray:
+    """With all that lies within `pixels` of a missing entry in the same frame and band."""
+    if pixels < 0:
+        raise InputError(f"dilate must be at least 0, not {pixels}")
+    if not pixels:
+        return missing
+    order = public_order(missing.shape, band_axis)
+    wider = missing.transpose(order).copy(order="K")
+    for frame in as_frames(wider):
+        for plane in frame:
+            plane[:] = dilated(np.ascontiguousarray(plane), pixels)
+    return wider.transpose(inverse(order))
 
 
 def entries_equal_to(array: np.ndarray, value: float) -> np.ndarray:
     """Compared in the array's own type, since a header's -3.4028235e38 is not exact in float64."""
     with np.errstate(over="ignore"):
         return array == (array.dtype.type(value) if array.dtype.kind == "f" else value)
-
-
-def _fitted(hole: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """`hole` as it broadcasts against `shape`."""
-    layouts = {shape: shape, shape[:2]: (*shape[:2], *[1] * len(shape[2:]))}
-    if len(shape) == 4:
-        axis = channel_axis(shape)
-        layouts[shape[:axis] + shape[axis + 1 :]] = (*shape[:axis], 1, *shape[axis + 1 :])
-    for given, layout in layouts.items():
-        if hole.shape in (given, layout, (*given, 1)):
-            return hole.reshape(layout)
-    raise InputError(
-        f"the mask has the shape {hole.shape}, but the data needs {' or '.join(map(str, layouts))}"
-    )
