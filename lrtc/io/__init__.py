@@ -3,53 +3,23 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
 from lrtc.io.image import Single
-from lrtc.io.stored import Format, Options, Stored
+from lrtc.io.registry import format_of, kind_of
+from lrtc.io.stored import Options, Stored
 from lrtc.problem.limits import check_size
 from picec.errors import InputError, about, describe
 from picec.io.atomic import check_output
 from picec.io.mask_reading import as_hole
-from picec.io.reading import SUFFIXES, holds_frames, read_mask
+from picec.io.reading import holds_frames, read_mask
 from picec.utils.arrays import as_array
 
 __all__ = ["Options", "Stored", "check_writable", "read_tensor", "read_tensor_mask", "write_tensor"]
 
 log = logging.getLogger(__name__)
-
-ENDINGS = {
-    "npy": (".npy",),
-    "npz": (".npz",),
-    "matlab": (".mat",),
-    "nifti": (".nii", ".nii.gz"),
-    "envi": (".hdr", ".img", ".dat", ".raw", ".bil", ".bip", ".bsq"),
-    "tiff": (".tif", ".tiff"),
-    "yuv": (".yuv",),
-    "video": (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv", ".y4m"),
-    "image": tuple(SUFFIXES),
-}
-
-
-def _kind(path: Path) -> str:
-    if path.is_dir():
-        return "folder"
-    for kind, endings in ENDINGS.items():
-        if path.name.lower().endswith(endings):
-            return kind
-    if not path.suffix:
-        return "envi" if path.is_file() else "folder"
-    raise InputError(
-        f"{path}: expected .npy, .npz, .mat, NIfTI, ENVI, TIFF, an image, a video, .yuv or a folder"
-    )
-
-
-def _format(kind: str) -> Format:
-    return cast(Format, import_module(f"{__name__}.{kind}"))
 
 
 @contextmanager
@@ -68,18 +38,20 @@ def _decoding(path: Path) -> Iterator[None]:
 
 def read_tensor(path: Path, options: Options | None = None) -> Stored:
     path.stat()
-    kind = _kind(path)
+    kind = kind_of(path)
     with _decoding(path):
         if kind == "image" and holds_frames(path):
             kind = "video"
-        stored = _format(kind).read(path, options or Options())
-        check_size(as_array(stored.values).shape)
+        stored = format_of(kind).read(path, options or Options())
+        for variable in (stored, *stored.others):
+            variable.values = np.asarray(variable.values)
+            check_size(as_array(variable.values).shape)
     return stored
 
 
 def read_tensor_mask(path: Path, options: Options | None = None) -> np.ndarray:
     """Boolean, True where the file is white. Colour pictures and videos count as grey."""
-    stored, kind = read_tensor(path, options), _kind(path)
+    stored, kind = read_tensor(path, options), kind_of(path)
     if isinstance(stored.details, Single):
         return read_mask(path)
     values = stored.values
@@ -92,11 +64,11 @@ def check_writable(
     stored: Stored, path: Path, options: Options, *inputs: Path, overwrite: bool
 ) -> None:
     """Before the work is done, refuse an output that cannot hold the result, or must be kept."""
-    kind = _kind(path)
+    kind = kind_of(path)
     if options.crf is not None and kind != "video":
         raise InputError(f"--crf is for writing video, and {path} is not one")
     with about(path):
-        targets = _format(kind).check(stored, path, options)
+        targets = format_of(kind).check(stored, path, options)
     for target in targets:
         check_output(target, *inputs, *stored.companions, overwrite=overwrite)
     if stored.extras and type(stored.details).__module__ != f"{__name__}.{kind}":
@@ -104,4 +76,4 @@ def check_writable(
 
 
 def write_tensor(stored: Stored, path: Path, options: Options | None = None) -> None:
-    _format(_kind(path)).write(stored, path, options or Options())
+    format_of(kind_of(path)).write(stored, path, options or Options())

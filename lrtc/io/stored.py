@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
+from lrtc.pieces.lazy import Box, Values
+from lrtc.problem.axes import BandAxis
 from picec.errors import InputError
 
 
@@ -20,13 +22,31 @@ class Options:
     """Raw video's width and height."""
     pixel_format: str = "yuv420p"
     crf: int | None = None
-    """Video is written with loss at this quality, and without if None."""
+    """Video is written with loss at this quality."""
+    lossless: bool = False
+    """Video is written without loss, even if its source had some."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Where the entries lie in the world."""
+
+    affine: np.ndarray
+    """From the first two or three indices, and 1, to coordinates: 3x3 for a map, 4x4 for a scan.
+
+    A map's takes (row, column, 1) to (x, y, 1). Whole indices are the centres of entries.
+    """
+    crs: Any = None
+    """A map's `rasterio.crs.CRS`."""
 
 
 @dataclass
 class Stored:
-    values: np.ndarray
-    """Height x width x bands, or height x width x channels x frames, or as an array file has it."""
+    values: Any
+    """Height x width x bands, or height x width x channels x frames, or as an array file has it.
+
+    A NumPy array, or a `Lazy` one in a format that works piece by piece.
+    """
     details: Any = None
     """What its format needs to write it back. Each format has a class of its own for that."""
     extras: list[str] = field(default_factory=list)
@@ -37,17 +57,36 @@ class Stored:
     """Further files that were read."""
     widen: Callable[[np.ndarray], np.ndarray] | None = None
     """Extends a mask to all entries that share a stored sample."""
+    missing: Values | None = None
+    """What the file marks as missing in another way. On writing, what is still missing."""
+    filled: Values | None = None
+    """On writing, the only entries that differ from the source. None means that any may."""
+    grid: Grid | None = None
+    band_axis: BandAxis = None
+    """As for `lrtc.complete`, if the file says that the picture is not in the first two axes."""
+    labelled: Callable[[np.ndarray, Box], Any] | None = None
+    """Puts the values of a box into the DataFrame or DataArray that `lrtc.complete` should get."""
+    name: str = ""
+    """Of the variable, in a file with several."""
+    others: list["Stored"] = field(default_factory=list)
+    """The file's further variables. Each is completed by itself, and all are written together."""
+    layer: Literal["uncertainty", "filled"] | None = None
+    """On writing, that `values` are not the data, but float32 errors or a mask of the same shape.
+
+    The layout, labels and georeference then apply. The packing, palette and no-data value do not.
+    """
 
 
 class Format(Protocol):
-    """A module of this package."""
+    """A module of this package, listed in `lrtc.io.registry`."""
 
     def read(self, path: Path, options: Options) -> Stored: ...
 
     def check(self, stored: Stored, path: Path, options: Options) -> list[Path]:
         """Refuse what `path` cannot hold, or give the files that writing it would make."""
 
-    def write(self, stored: Stored, path: Path, options: Options) -> None: ...
+    def write(self, stored: Stored, path: Path, options: Options) -> None:
+        """Whole or not at all. A piecewise format takes `values[box] for box in blocks(values)`."""
 
 
 def cannot_hold(stored: Stored) -> InputError:
