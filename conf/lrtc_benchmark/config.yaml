@@ -3,6 +3,8 @@ defaults:
   - lrtc_benchmark_schema
   - common
   - _self_
+  - solver: shared
+  - prior: shipped
   - logger: offline
   - launcher: null
   - experiment: null

@@ -5,13 +5,20 @@ from dataclasses import replace
 from hydra.core.config_store import ConfigStore
 from omegaconf import DictConfig
 
-from lrtc.benchmark.settings import Benchmark
+from lrtc.benchmark.parameters import preset_schema, shared_schema
+from lrtc.benchmark.settings import Benchmark, Networks
+from lrtc.settings import METHODS
 from picec.experiments.hydra_app import CONF, instantiate, launch, record
 from picec.experiments.records import Run
 
 ROOT = CONF / "lrtc_benchmark" / "config.yaml"
 
-ConfigStore.instance().store("lrtc_benchmark_schema", Benchmark)
+store = ConfigStore.instance().store
+store("lrtc_benchmark_schema", Benchmark)
+store("networks_schema", Networks, group="prior")
+store("shared_schema", shared_schema(), group="solver")
+for name in METHODS:
+    store(name, preset_schema(name), group="solver")
 
 
 def _benchmark(config: DictConfig, run: Run) -> None:
@@ -23,4 +30,4 @@ def _benchmark(config: DictConfig, run: Run) -> None:
 
 
 def main() -> None:
-    launch(ROOT, _benchmark)
+    launch(ROOT, _benchmark, renamed={"outputs": "compare"})

@@ -11,7 +11,7 @@ import numpy as np
 from lrtc.benchmark.settings import Benchmark, Data, Masks
 from lrtc.demo import sample_video
 from lrtc.io import Options, Stored, read_tensor, write_tensor
-from lrtc.problem.missing import missing_entries
+from lrtc.problem.missing import as_frames, channel_axis, missing_entries
 from lrtc.problem.patterns import PATTERNS
 from picec.errors import InputError
 from picec.experiments.records import as_list
@@ -19,9 +19,12 @@ from picec.io.reading import find_images, read_mask, read_rgb
 
 
 @dataclass
-class Case:
+class BenchmarkCase:
     data: str
     pattern: str
+    """As part of a file name."""
+    label: str
+    """The same, for a table."""
     values: np.ndarray
     """As the file has them."""
     missing: np.ndarray
@@ -63,13 +66,13 @@ class Case:
         return np.where(self.missing, values.reshape(self.values.shape) / self.peak, self.truth)
 
 
-def cases(settings: Benchmark) -> Iterator[Case]:
+def cases(settings: Benchmark) -> Iterator[BenchmarkCase]:
     for name, values in _tensors(settings.data):
-        for pattern, mask in _masks(settings.masks, values.shape, settings.seed):
+        for pattern, label, mask in _masks(settings.masks, values, settings.seed):
             missing = missing_entries(values, mask)
             if missing.all() or not missing.any():
                 raise InputError(f"{pattern} hides nothing or everything of {name}")
-            yield Case(name, pattern, values, missing)
+            yield BenchmarkCase(name, pattern, label, values, missing)
 
 
 def _tensors(data: Data) -> Iterator[tuple[str, np.ndarray]]:
@@ -78,27 +81,35 @@ def _tensors(data: Data) -> Iterator[tuple[str, np.ndarray]]:
         yield "sample", sample_video()[..., : data.bands]
     for path in paths:
         path.stat()
-    names = [path.resolve().name.partition(".")[0] for path in paths]
+    names = _distinct([path.resolve().name.partition(".")[0] for path in paths])
     size = (data.size[0], data.size[-1]) if data.size else None
-    for number, (name, path) in enumerate(zip(names, paths, strict=True), 1):
+    for name, path in zip(names, paths, strict=True):
         values = np.atleast_3d(read_tensor(path, Options(data.array, size)).values)
         if not np.isfinite(values).all():
             raise InputError(f"{path} has NaN or infinities, and a benchmark needs the whole truth")
-        yield name if names.count(name) == 1 else f"{name}{number}", values[..., : data.bands]
+        last = values.ndim < 4 or channel_axis(values.shape) == 2
+        values = values[..., : data.bands] if last else values[:, :, : data.bands]
+        yield name, values
 
 
-def _masks(masks: Masks, shape: tuple[int, ...], seed: int) -> Iterator[tuple[str, np.ndarray]]:
+def _masks(masks: Masks, values: np.ndarray, seed: int) -> Iterator[tuple[str, str, np.ndarray]]:
+    height, width = values.shape[:2]
     for rate in masks.rates:
-        yield f"{100 * rate:g}pc", np.random.default_rng(seed).random(shape) >= rate
+        missing = np.random.default_rng(seed).random(values.shape) >= rate
+        yield f"{100 * rate:g}pc", f"{100 * rate:g} % observed", missing
     for name in masks.patterns:
-        yield name, PATTERNS[name]((*shape[:2], shape[-1]), np.random.default_rng(seed))
-    for entry in (Path(str(entry)).expanduser() for entry in masks.files):
-        for path in find_images(entry) if entry.is_dir() else [entry]:
-            if masks.white_is_observed:
-                hole = read_rgb(path, max(shape[:2])).min(axis=2) < 255
-            else:
-                hole = read_mask(path)
-            yield (
-                path.stem,
-                cv2.resize(hole.view(np.uint8), shape[1::-1], interpolation=cv2.INTER_NEAREST) > 0,
-            )
+        shape = (height, width, len(as_frames(values)))
+        yield name, name, PATTERNS[name](shape, np.random.default_rng(seed))
+    entries = [Path(str(entry)).expanduser() for entry in masks.files]
+    paths = [path for each in entries for path in (find_images(each) if each.is_dir() else [each])]
+    for name, path in zip(_distinct([path.stem for path in paths]), paths, strict=True):
+        if masks.white_is_observed:
+            hole = read_rgb(path, max(height, width)).min(axis=2) < 255
+        else:
+            hole = read_mask(path)
+        resized = cv2.resize(hole.view(np.uint8), (width, height), interpolation=cv2.INTER_NEAREST)
+        yield name, name, resized > 0
+
+
+def _distinct(names: list[str]) -> list[str]:
+    return [name if names.count(name) == 1 else f"{name}{n}" for n, name in enumerate(names, 1)]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lrtc.benchmark.cases import Case
+from lrtc.benchmark.cases import BenchmarkCase
 from lrtc.io.preview import legible, shown
 from lrtc.problem.missing import as_frames
 from lrtc.solvers.base import Residuals
@@ -13,7 +13,7 @@ from picec.experiments.tables import Rows
 from picec.io.image_grid import write_sheet
 
 
-def write_comparison(case: Case, results: dict[str, np.ndarray], path: Path) -> None:
+def write_comparison(case: BenchmarkCase, results: dict[str, np.ndarray], path: Path) -> None:
     """Figures 1, 2 and 4: three bands as pseudo-colour, and under it the middle one alone."""
     rows: list[dict[str, np.ndarray]] = [{}, {}]
     for name, array in (
@@ -26,7 +26,7 @@ def write_comparison(case: Case, results: dict[str, np.ndarray], path: Path) -> 
     write_sheet(rows, path)
 
 
-def write_tube(case: Case, results: dict[str, np.ndarray], path: Path) -> None:
+def write_tube(case: BenchmarkCase, results: dict[str, np.ndarray], path: Path) -> None:
     """Figure 3: the values along the bands, at the middle one of the most damaged pixels."""
     lost = case.missing.reshape(*case.missing.shape[:2], -1).sum(axis=2)
     worst = np.argwhere(lost == lost.max())
@@ -36,10 +36,10 @@ def write_tube(case: Case, results: dict[str, np.ndarray], path: Path) -> None:
         for name, array in ({"original": case.truth} | results).items()
     }
     lines = {name: (range(len(tube)), tube) for name, tube in tubes.items()}
-    write_charts([Chart("band", f"value at row {row}, column {column}", lines)], path)
+    write_charts([Chart("band", f"value at row {row}, column {column}", lines)], path, [*results])
 
 
-def write_convergence(histories: dict[str, list[Residuals]], path: Path) -> None:
+def write_convergence(histories: dict[str, list[Residuals]], path: Path, methods: list[str]) -> None:
     """Figure 6."""
     charts = []
     for field, title in (
@@ -54,7 +54,7 @@ def write_convergence(histories: dict[str, list[Residuals]], path: Path) -> None
         if lines:
             charts.append(Chart("iteration", title, lines, y_scale="log"))
     if charts:
-        write_charts(charts, path)
+        write_charts(charts, path, methods)
 
 
 def write_sensitivity(rows: Rows, path: Path) -> None:
@@ -64,8 +64,10 @@ def write_sensitivity(rows: Rows, path: Path) -> None:
         for name in dict.fromkeys(row["setting"] for row in rows):
             lines: dict[str, tuple[list[float], list[float]]] = {}
             for row in filter(lambda row: row["setting"] == name, rows):
-                xs, ys = lines.setdefault(row["case"], ([], []))
+                xs, ys = lines.setdefault(f"{row['method']}, {row['case']}", ([], []))
                 xs.append(row["value"])
                 ys.append(row[score])
-            charts.append(Chart(name, score, lines, x_scale="log"))
+            values = [x for xs, _ in lines.values() for x in xs]
+            positive = all(type(x) in (int, float) and x > 0 for x in values)
+            charts.append(Chart(name, score, lines, x_scale="log" if positive else "linear"))
     write_charts(charts, path)

@@ -13,6 +13,7 @@ from picec.evaluation.cases import IRREGULAR, SQUARE, Condition
 from picec.experiments.charts import Chart, write_charts
 from picec.experiments.tables import escaped, latex, markdown, write_csv
 from picec.io.atomic import write_text
+from picec.metrics.image import PERFECT_PSNR
 
 TITLES = {
     "l1": ("l1, %", 2),
@@ -24,8 +25,6 @@ TITLES = {
 }
 """Each with its number of decimals."""
 AXES = {SQUARE: "side of the square, px", IRREGULAR: "hidden share, %"}
-PERFECT_PSNR = 100.0
-"""Stands for the infinite PSNR of a perfect fill, as in a blank sky."""
 
 
 class Estimate(NamedTuple):

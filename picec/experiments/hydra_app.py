@@ -1,6 +1,8 @@
 """What the Hydra apps share: where the configs are, a strict schema, and one-line errors."""
 
 import os
+import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast
 
@@ -65,11 +67,21 @@ def record(config: DictConfig, folder: Path | None) -> Any:
     return plain
 
 
-def launch(root: Path, job: Job) -> None:
-    """Run `job` on what the command line makes of the `root` config: once, or as a sweep."""
+def launch(root: Path, job: Job, renamed: Mapping[str, str] | None = None) -> None:
+    """Run `job` on what the command line makes of the `root` config: once, or as a sweep.
+
+    `renamed` has the present name of each section that had another.
+    """
+
+    def refuse_former(text: str) -> None:
+        for former, present in (renamed or {}).items():
+            if re.search(rf"^{former}$|'\+?{former}['.=]", text):
+                raise InputError(f"{former} is now called {present}, as in {present}.KEY=VALUE")
 
     @hydra.main(config_path=str(root.parent), config_name=root.stem, version_base="1.3")
     def app(config: DictConfig) -> None:
+        for section in config:
+            refuse_former(str(section))
         runtime = HydraConfig.get()
         if runtime.mode == RunMode.MULTIRUN:
             run_in_sweep(job, config, runtime)
@@ -87,6 +99,7 @@ def launch(root: Path, job: Job) -> None:
                 "a value with = , ( or accents needs quotes: \"key='value'\""
             ) from error
         except ConfigCompositionException as error:
+            refuse_former(str(error))
             if "@experiment." in str(error) or "Key 'experiment' not in" in str(error):
                 raise InputError("an experiment must begin with `# @package _global_`") from error
             if isinstance(error.__cause__, ConfigAttributeError | ConfigKeyError):

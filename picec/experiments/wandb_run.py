@@ -13,7 +13,7 @@ from typing import Any
 
 from picec.errors import InputError, describe
 from picec.experiments.records import Run
-from picec.experiments.tables import Rows
+from picec.experiments.tables import Rows, grid
 from picec.io.atomic import write_text
 
 IDENTITY = "wandb-id.txt"
@@ -85,7 +85,7 @@ def log_results(tracked: Any, rows: Rows, scores: dict[str, float], folder: Path
     """A comparison's table, its headline scores, and the pictures in its folder's `figures`."""
     import wandb
 
-    columns: list[str | int] = list(rows[0])
-    table = wandb.Table(columns, [list(row.values()) for row in rows], allow_mixed_types=True)
+    columns, *cells = grid(rows)
+    table = wandb.Table(columns, cells, allow_mixed_types=True)
     tracked.log({"results": table, **scores})
     log_pictures(tracked, {path.stem: path for path in (folder / "figures").glob("*.png")})

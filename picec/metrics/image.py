@@ -12,6 +12,8 @@ from torchmetrics.functional.image import (
 )
 
 SSIM_WINDOW = 11
+PERFECT_PSNR = 100.0
+"""Stands in a mean for the infinite PSNR of a perfect fill, as in a blank sky."""
 
 
 def psnr(result: Tensor, truth: Tensor, hole: Tensor | None = None) -> Tensor:
