@@ -39,7 +39,9 @@ def write_tube(case: BenchmarkCase, results: dict[str, np.ndarray], path: Path) 
     write_charts([Chart("band", f"value at row {row}, column {column}", lines)], path, [*results])
 
 
-def write_convergence(histories: dict[str, list[Residuals]], path: Path, methods: list[str]) -> None:
+def write_convergence(
+    histories: dict[str, list[Residuals]], path: Path, methods: list[str]
+) -> None:
     """Figure 6."""
     charts = []
     for field, title in (

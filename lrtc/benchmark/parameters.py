@@ -1,4 +1,4 @@
-"""The `solver` group: the parameters of the presets in `lrtc.settings`, each under one flat name."""
+"""The `solver` group: the parameters of the presets in `lrtc.settings`, under flat names."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import field, fields, is_dataclass, make_dataclass, replace

@@ -80,8 +80,9 @@ def launch(root: Path, job: Job, renamed: Mapping[str, str] | None = None) -> No
 
     @hydra.main(config_path=str(root.parent), config_name=root.stem, version_base="1.3")
     def app(config: DictConfig) -> None:
-        for section in config:
-            refuse_former(str(section))
+        with one_line_errors():
+            for section in config:
+                refuse_former(str(section))
         runtime = HydraConfig.get()
         if runtime.mode == RunMode.MULTIRUN:
             run_in_sweep(job, config, runtime)
