@@ -18,7 +18,8 @@ from picec.cli.main import main
 from picec.data.samples import sample_photos
 from picec.evaluation.cases import Case
 from picec.evaluation.methods import patchmatch
-from picec.inference.runner import Damaged, Runner, network_inputs
+from picec.inference.pictures import Damaged
+from picec.inference.runner import Runner, network_inputs
 from picec.io.reading import Picture, read_picture
 from picec.io.writing import write_picture
 from picec.networks.model import PicEC

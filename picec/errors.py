@@ -29,8 +29,19 @@ def describe(error: Exception) -> str:
     """The cause of `error` in one line."""
     if isinstance(error, OSError) and error.filename and error.strerror:
         return f"{error.filename}: {error.strerror}"
+    if shortage := _memory_shortage(error):
+        return shortage
     first, second, *_ = f"{str(error).strip()}\n".split("\n")
     return f"{first} {second.strip()}" if first.endswith(":") else first
+
+
+def _memory_shortage(error: Exception) -> str | None:
+    """By torch's words, since its classes cannot be imported here and do not cover every case."""
+    if isinstance(error, MemoryError) or "DefaultCPUAllocator" in str(error):
+        return "there is not enough memory for this input"
+    if isinstance(error, RuntimeError) and "out of memory" in str(error):
+        return "the GPU is out of memory; use a smaller batch or input, or the device cpu"
+    return None
 
 
 @contextmanager
@@ -42,8 +53,10 @@ def one_line_errors(*also: type[Exception]) -> Iterator[None]:
     except expected as error:
         print(f"error: {describe(error)}", file=sys.stderr)
         raise SystemExit(1) from None
-    except MemoryError:
-        print("error: there is not enough memory for this input", file=sys.stderr)
+    except (MemoryError, RuntimeError) as error:
+        if not _memory_shortage(error):
+            raise
+        print(f"error: {describe(error)}", file=sys.stderr)
         raise SystemExit(1) from None
     except KeyboardInterrupt:
         raise SystemExit(130) from None

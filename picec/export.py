@@ -10,8 +10,9 @@ import torch
 from torch import Tensor, nn
 
 from picec.guides.inputs import Layers
-from picec.inference.inpainter import Inpainter
-from picec.inference.runner import Damaged, fold, network_inputs
+from picec.inference.inpainter import check_trained
+from picec.inference.pictures import Damaged
+from picec.inference.runner import fold, network_inputs
 from picec.io.atomic import atomic_write
 from picec.io.mask_reading import as_hole
 from picec.networks.model import SIDE_MULTIPLE, PicEC
@@ -48,7 +49,7 @@ def export(source: Path | None, path: Path) -> None:
     if path.suffix.lower() != ".onnx":
         save_model(load_model(source), path)
         return
-    model = Inpainter.load(source, "cpu", fast=False).runner.model
+    model = check_trained(load_model(source), source).eval()
     fold(model)
     planes = [torch.zeros(2, channels, 64, 96) for channels in (3, 1, 3, 1)]
     axes = {

@@ -9,7 +9,8 @@ from torch import Tensor
 
 from picec.guides.colors import color_map, fit_palette, flatten
 from picec.guides.edges import edge_map
-from picec.guides.push_pull import smooth_picture
+from picec.guides.push_pull import smooth_fill, smooth_picture
+from picec.utils.threads import thread_map
 
 
 class Layers(NamedTuple):
@@ -35,6 +36,16 @@ def known_layers(image: np.ndarray, hole: np.ndarray) -> Layers:
     it is read, so training and use see the same thing.
     """
     return _known(image, hole)[0]
+
+
+def known_batch(images: Tensor, holes: Tensor) -> Layers:
+    """`known_layers` of (N, 3, H, W) and (N, 1, H, W), on their device and on all cores."""
+    images = smooth_fill(images, holes)
+    maps = thread_map(
+        _maps, [*images.movedim(1, 3).contiguous().cpu().numpy()], [*holes[:, 0].cpu().numpy()]
+    )
+    edges, colors, _ = (torch.from_numpy(np.stack(x)).to(images) for x in zip(*maps, strict=True))
+    return Layers(images, edges[:, None], smooth_fill(colors.movedim(3, 1), holes))
 
 
 def example(image: np.ndarray, hole: np.ndarray, *, leaking: bool = False) -> Example:

@@ -16,7 +16,7 @@ MAX_CHANNELS = 4
 
 
 class Batch:
-    """A user's image, or batch of images, as `pixels` (N, H, W, C) and `holes` (N, H, W)."""
+    """A user's image, or batch of images, as `cases` of pixels (H, W, C) and a hole (H, W)."""
 
     def __init__(self, image: Any, mask: Any) -> None:
         self.source = image
@@ -34,7 +34,8 @@ class Batch:
         by_custom = isinstance(image, torch.Tensor) and len(self.shape) > 2
         self.channels_first = by_custom if first and last else first
         self.pixels = np.moveaxis(array, 1, 3) if self.channels_first else array
-        self.holes = [None] * len(array) if mask is None else self._holes(as_hole(mask))
+        holes = [None] * len(array) if mask is None else self._holes(as_hole(mask))
+        self.cases = list(zip(self.pixels, holes, strict=True))
 
     def _holes(self, hole: np.ndarray) -> Sequence[np.ndarray | None]:
         count, height, width, _ = self.pixels.shape
@@ -49,8 +50,9 @@ class Batch:
                     return list(np.broadcast_to(merged, (count, height, width)))
         raise InputError(f"the mask's shape does not fit an image of shape {self.shape}")
 
-    def restore(self, pixels: np.ndarray) -> Any:
-        """New `pixels` (N, H, W, C) in the kind and layout that came in."""
+    def restore(self, results: Sequence[np.ndarray]) -> Any:
+        """New pixels for each case, in the kind and layout that came in."""
+        pixels = np.stack(results, dtype=self.pixels.dtype)
         if isinstance(self.source, Image.Image):
             image = to_pil(pixels[0], cmyk=self.source.mode == "CMYK")
             image.info = {k: v for k, v in self.source.info.items() if k != "transparency"}

@@ -1,23 +1,45 @@
-"""Between a user's pixels, of any type and number of channels, and the networks' float RGB."""
+"""A user's picture and its holes, as the parts that the networks fill."""
 
 from collections.abc import Sequence
-from itertools import islice
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from picec.errors import InputError
-from picec.inference.regions import WHOLE, Region, regions
-from picec.inference.runner import Damaged
-from picec.inference.steering import drawing, is_whole_map, strokes
+from picec.inference.encodings import Encoding, Labels, Scale, label_values, sample, scales
+from picec.inference.pictures import Damaged
+from picec.inference.regions import Region, Window, regions
+from picec.inference.steering import Drawing, sketch
 from picec.utils.arrays import cast, size_text
+
+OVERVIEW = 512
+"""A large picture is judged as a whole from about as many pixels as a square of this side has."""
+
+
+class Part(NamedTuple):
+    """What one fill of `damaged` stands for: some `channels` of the pixels `where`."""
+
+    damaged: Damaged
+    encoding: Encoding
+    channels: slice
+    window: Window
+    where: np.ndarray
+    """Boolean, within the window."""
+
+    def paste(self, image: np.ndarray, pixels: np.ndarray) -> None:
+        """The filled `image` into the user's `pixels` of the window."""
+        values = self.encoding.decode(image, self.where)
+        exact = values.dtype == pixels.dtype
+        pixels[..., self.channels][self.where] = values if exact else cast(values, pixels.dtype)
 
 
 class Canvas:
     """`pixels` (H, W, 1 to 4) with a boolean `hole`. NaN and masked values are missing too.
 
     Alpha or black ink is filled as a grey picture of its own. Only the surroundings of the holes
-    are converted, unless `whole` is set. `edges` and `colors` are the user's drawings.
+    are converted. `edges` and `colors` are the user's drawings. Each `seed` gives another fill;
+    it is a number, or an array (H, W) of them that gives each hole its own.
     """
 
     def __init__(
@@ -27,77 +49,90 @@ class Canvas:
         whole: bool = False,
         edges: Any = None,
         colors: Any = None,
+        seed: int | np.ndarray = 0,
     ) -> None:
         self.pixels = np.ma.getdata(pixels)
         self.hole = _all_missing(pixels, hole)
-        drawings = [drawing(edges, "edges", pixels.shape), drawing(colors, "colours", pixels.shape)]
-        depth = 3 if pixels.shape[-1] >= 3 else 1
-        # An edited map must be compared with the one that was saved, which is of the whole photo.
-        whole = whole or is_whole_map(drawings[1], self.pixels, self.hole)
-        self.regions = [Region(WHOLE, self.hole)] if whole else regions(self.hole)
-        self.parts: list[_Part] = []
-        for region in self.regions:
-            crop, hole = self.pixels[region.window], self.hole[region.window].copy()
-            drawn = strokes(crop, hole, *(x if x is None else x[region.window] for x in drawings))
-            self.parts.append(_Part(crop[..., :depth], hole, drawn))
-            if crop.shape[-1] > depth:
-                self.parts.append(_Part(crop[..., depth:], hole))
-
-    def restore(self, fills: Sequence[np.ndarray | None]) -> np.ndarray:
-        """A copy of the pixels with the hole taken from `fills`, one for each of the parts."""
-        result, pairs = self.pixels.copy(), zip(self.parts, fills, strict=True)
-        for window, own in self.regions:
-            values = [
-                part.values(fill, own)
-                for part, fill in islice(pairs, len(self.parts) // len(self.regions))
-            ]
-            result[window][own] = cast(np.hstack(values), result.dtype)
-        return result
-
-
-class _Part:
-    """One or three channels, scaled to [0, 1] by their known values alone."""
-
-    def __init__(
-        self, channels: np.ndarray, hole: np.ndarray, drawn: np.ndarray | None = None
-    ) -> None:
-        planes = [plane[~hole] for plane in np.moveaxis(channels, -1, 0)]
-        self.low, self.high = (
-            np.array([end(p) for p in planes], float) for end in (np.min, np.max)
+        self.edges, self.colors = (
+            None if source is None else Drawing(source, what, self.pixels, self.hole)
+            for source, what in ((edges, "edges"), (colors, "colours"))
         )
-        if not np.isfinite([self.low, self.high]).all():
-            raise InputError("the image has infinite values outside the mask")
-        self.constant = bool((self.low == self.high).all())
-        self.grey = all(np.array_equal(planes[0], plane) for plane in planes[1:])
-        self.black, self.span = _scale(channels.dtype, self.low.min(), self.high.max())
-        if drawn is not None and drawn[..., 5].any():  # the user's colours need not be the photo's
-            self.low, self.high = (
-                np.minimum(self.low, self.black),
-                np.maximum(self.high, self.black + self.span),
-            )
-            self.constant = False
+        self.seeds = np.asarray(seed)
+        if self.seeds.dtype.kind not in "ui" or self.seeds.min() < 0:
+            raise InputError("the seed must be a whole number from 0 up")
+        self.depth = 3 if pixels.shape[-1] >= 3 else 1
 
-        known = np.where(hole[..., None], planes[0][0], channels)
-        unit = np.subtract(known, self.black, dtype=np.result_type(known.dtype, np.float32))
-        unit /= self.span
-        rgb = np.broadcast_to(unit, (*hole.shape, 3))
-        self.damaged = Damaged(np.require(rgb, np.float32, ["C", "W"]), hole, drawn)
+    @cached_property
+    def regions(self) -> list[Region]:
+        return regions(self.hole)
 
-    def values(self, fill: np.ndarray | None, where: np.ndarray) -> np.ndarray:
-        """The values at `where` in the user's units. None stands for a constant part."""
-        unit = (self.damaged.image if fill is None else fill)[where][:, :3]
-        if self.grey:
-            unit = unit.mean(axis=-1, keepdims=True)
-        return np.clip(unit.astype(float) * self.span + self.black, self.low, self.high)
+    def parts(self, region: Region) -> list[Part]:
+        window, own = region
+        crop, hole = self.pixels[window], self.hole[window].copy()
+        seeds = np.broadcast_to(self.seeds, self.hole.shape)[window]
+        drawn, parts = sketch(self.edges, self.colors, window, hole), []
+        for channels in (slice(self.depth), slice(self.depth, None))[
+            : 1 + (crop.shape[2] > self.depth)
+        ]:
+            painted = drawn is not None and drawn.painted[own].any()
+            for encoding, where in self._encodings(
+                crop[..., channels], hole, own, channels, painted
+            ):
+                image = _rgb(encoding, crop[..., channels], hole)
+                for seed in np.unique(seeds[where]).tolist():
+                    damaged = Damaged(image, hole, drawn, own, seed)
+                    parts.append(Part(damaged, encoding, channels, window, where & (seeds == seed)))
+            drawn = None
+        return parts
+
+    def rgb(self) -> np.ndarray:
+        """The whole picture as the networks would see it."""
+        colors = self.pixels[..., : self.depth]
+        return _rgb(Scale.of(colors[~self.hole]), colors, self.hole)
+
+    def _encodings(
+        self, crop: np.ndarray, hole: np.ndarray, own: np.ndarray, channels: slice, painted: bool
+    ) -> Sequence[tuple[Encoding, np.ndarray]]:
+        dabbed = painted and not (self.colors and self.colors.whole)
+        if dabbed:  # a dab is a colour of the photo as it is seen, not of the hole's surroundings
+            ends = np.quantile(self._overview, (0.001, 0.999), method="nearest")
+            [*_, (local, _)] = scales(crop, hole, own)
+            values = np.array([*ends, local.low.min(), local.high.max()]).astype(crop.dtype)
+            return [(Scale.of(values[:, None]).for_paint(self._grey), own)]
+        if (
+            self._labelled[bool(channels.start)]
+            and (values := label_values(crop, hole)) is not None
+        ):
+            return [(Labels(crop, hole, values), own)]
+        found = scales(crop, hole, own)
+        return [(s.for_paint(self._grey), where) for s, where in found] if painted else found
+
+    @cached_property
+    def _labelled(self) -> list[bool]:
+        """For the colours, and for any further channel: whether the whole picture has labels."""
+        step = max(1, self.hole.size // OVERVIEW**2)
+        # Pairs of rows, since neighbours tell labels from noise.
+        rows = np.arange(len(self.hole)) // 2 % step == 0
+        groups = np.split(self.pixels[rows], [self.depth], axis=2)
+        return [x.size > 0 and label_values(x, self.hole[rows]) is not None for x in groups]
+
+    @cached_property
+    def _overview(self) -> np.ndarray:
+        known = sample(self.pixels[..., : self.depth][~self.hole])
+        return np.nan_to_num(known.astype(float))
+
+    @cached_property
+    def _grey(self) -> bool:
+        """Judged from all of the photo: red is red in a white corner of a colour picture."""
+        first, *others = np.moveaxis(self.pixels[..., : self.depth], 2, 0)
+        return all(((first == other) | self.hole).all() for other in others)
 
 
-def _scale(dtype: np.dtype, low: float, high: float) -> tuple[float, float]:
-    """Black, and the distance to white. Only bytes and ordinary floats have them by convention."""
-    if dtype == np.uint8:
-        return 0.0, 255.0
-    if low >= 0 and 0.1 < high <= 1:
-        return 0.0, 1.0
-    return float(low), float(high - low) or 1.0
+def _rgb(encoding: Encoding, channels: np.ndarray, hole: np.ndarray) -> np.ndarray:
+    """With one known colour all over the hole, whatever lay there."""
+    image = np.require(np.broadcast_to(encoding.encode(channels), (*hole.shape, 3)), "f4", "CW")
+    image[hole] = image[np.unravel_index(hole.argmin(), hole.shape)]
+    return image
 
 
 def _all_missing(pixels: np.ndarray, hole: np.ndarray | None) -> np.ndarray:
@@ -115,4 +150,4 @@ def _all_missing(pixels: np.ndarray, hole: np.ndarray | None) -> np.ndarray:
         hole = hole | np.isnan(np.ma.getdata(pixels)).any(axis=-1)
     if hole.all():
         raise InputError("the mask hides the whole image; white marks what is missing")
-    return hole
+    return np.ascontiguousarray(hole)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -10,121 +11,133 @@ import numpy as np
 from picec.guides.edges import pieces_holding
 from picec.inference import texture
 from picec.inference.patch_match import Matches
+from picec.inference.pictures import Damaged, Fill, Network
 from picec.inference.regions import bounds, depth_of, grown, shifted
-from picec.inference.runner import Damaged, Runner
-from picec.inference.steering import halved_strokes, repainted
+from picec.inference.steering import halved_sketch
+from picec.utils.threads import thread_map
 
-TILE = 512
-CONTEXT = (24, 128)
-"""The least and the most that the networks see around a tile. Between, it follows the depth."""
-DEEPEST = 40
-"""A hole with pixels further than this from known ones is filled at half the size first."""
+LEAST_CONTEXT = 24
+"""What a network sees around a tile. It grows with the hole's depth."""
 RIM = 8
-"""How much of such a hole's rim is then redone at full size."""
+"""How much of a deep hole's rim is redone at each size."""
+
+
+class _Level(NamedTuple):
+    fill: Fill
+    matches: Matches | None
 
 
 @dataclass
 class Pyramid:
-    run: Runner
+    """A hole that is deeper than the network's reach is filled at half the size first."""
+
+    network: Network
     textured: bool
     with_maps: bool = False
-    everywhere: bool = False
-    """Whether the maps are wanted far from the holes too."""
 
-    def __call__(self, pictures: Sequence[Damaged]) -> list[np.ndarray]:
-        """For each picture (H, W, 3), or (H, W, 7) `with_maps`. Time and memory are linear."""
-        return [layers for layers, _ in self._fill([*map(self._edits_only, pictures)])]
+    def __call__(self, pictures: Sequence[Damaged]) -> list[Fill]:
+        """Time and memory are linear in the area."""
+        return [level.fill for level in self._fill(pictures, enlarging=False)]
 
-    def _edits_only(self, picture: Damaged) -> Damaged:
-        """Of a whole colour map, only what the user changed is paint."""
-        if picture.strokes is None or not picture.strokes[picture.hole, 5].all():
-            return picture
-        [layers] = Pyramid(self.run, self.textured, True)([picture._replace(strokes=None)])
-        return picture._replace(strokes=repainted(picture.strokes, layers[..., 4:]))
+    def _fill(self, pictures: Sequence[Damaged], enlarging: bool) -> list[_Level]:
+        """Pictures of one size share their passes of the network, at every scale."""
+        if not pictures:
+            return []
+        depths = [depth_of(picture.hole) * picture.wanted for picture in pictures]
+        deep = [i for i, depth in enumerate(depths) if depth.max() > self.network.reach]
+        shallow = sorted(set(range(len(pictures))) - set(deep))
+        coarse = self._fill([_halved(pictures[i]) for i in deep], enlarging=True)
 
-    def _fill(self, pictures: Sequence[Damaged]) -> list[tuple[np.ndarray, Matches | None]]:
-        """Pictures of one size share their passes of the networks, at every scale."""
-        depths = [depth_of(picture.hole) for picture in pictures]
-        deep = [i for i, depth in enumerate(depths) if depth.max() > DEEPEST]
-        small = [
-            i
-            for i, depth in enumerate(depths)
-            if depth.size <= (TILE + CONTEXT[1]) ** 2 and i not in deep
+        def textured(index: int, fill: Fill) -> _Level:
+            # Other inpainters make their own texture, and need ours only to be enlarged.
+            if not (self.textured and (self.network.guided or enlarging)):
+                return _Level(fill, None)
+            matches = texture.look_alikes(fill.image, pictures[index], depths[index])
+            if matches and self.network.guided:
+                texture.add_texture(fill.image, matches, pictures[index], depths[index])
+            return _Level(fill, matches)
+
+        fills = self._passes([pictures[i] for i in shallow])
+        levels = thread_map(textured, shallow, fills)
+        levels += self._refined([pictures[i] for i in deep], [depths[i] for i in deep], coarse)
+        return [levels[i] for i in np.argsort(shallow + deep)]
+
+    def _refined(
+        self, pictures: Sequence[Damaged], depths: Sequence[np.ndarray], coarse: Sequence[_Level]
+    ) -> list[_Level]:
+        """The enlarged fills, with the network's own at their rims."""
+        levels, rims = thread_map(_enlarged, pictures, coarse), []
+        for picture, depth, (enlarged, _) in zip(pictures, depths, levels, strict=True):
+            core = pieces_holding(depth > RIM, np.flatnonzero(depth > self.network.reach))
+            image = np.where(core[..., None], enlarged.image, picture.image)
+            rim, own = picture.hole & ~core, picture.wanted & ~core
+            rims.append(picture._replace(image=image, hole=rim, own=own))
+        fills = self._passes(rims)
+        for fill, depth, (enlarged, _) in zip(fills, depths, levels, strict=True):
+            inner = depth > 2
+            share = np.interp(depth[inner], (2, RIM), (0, 1)).astype(np.float32)
+            for near, far in zip(fill.planes, enlarged.planes, strict=True):
+                near[inner] += (share * (far[inner] - near[inner]).T).T
+        return [_Level(fill, level.matches) for fill, level in zip(fills, levels, strict=True)]
+
+    def _passes(self, pictures: Sequence[Damaged]) -> list[Fill]:
+        fits = [self.network.takes(picture.hole.shape) for picture in pictures]
+        whole = iter(self._pass([p for p, fit in zip(pictures, fits, strict=True) if fit]))
+        return [
+            next(whole) if fit else self._by_tiles(picture)
+            for picture, fit in zip(pictures, fits, strict=True)
         ]
-        coarse = dict(
-            zip(deep, self._fill([_halved(pictures[i]) for i in deep]) if deep else [], strict=True)
-        )
-        passed = dict(zip(small, self.run([pictures[i] for i in small]), strict=True))
-        results = []
-        for index, (picture, depth) in enumerate(zip(pictures, depths, strict=True)):
-            if index in coarse:
-                results.append(self._refine(picture, depth, *coarse.pop(index)))
+
+    def _pass(self, pictures: Sequence[Damaged]) -> list[Fill]:
+        return [fill if self.with_maps else Fill(fill.image) for fill in self.network(pictures)]
+
+    def _by_tiles(self, picture: Damaged) -> Fill:
+        hole, wanted = picture.hole.copy(), picture.wanted
+        fill = Fill(np.where(hole[..., None], np.float32(0), picture.image))
+        if self.with_maps:
+            fill = Fill(fill.image, np.zeros(hole.shape, np.float32), np.zeros_like(fill.image))
+        so_far = Damaged(fill.image, hole, picture.sketch)
+        depth = int(depth_of(hole).max(where=wanted, initial=0))
+        context = min(max(4 * depth, LEAST_CONTEXT), self.network.side // 4)
+        step = self.network.side - 2 * context
+        for top, left in product(range(0, hole.shape[0], step), range(0, hole.shape[1], step)):
+            if not (inside := wanted[top : top + step, left : left + step]).any():
                 continue
-            layers = passed.pop(index) if index in passed else self._by_tiles(picture)
-            matches = (
-                texture.add_texture(layers[..., :3], picture.hole, depth) if self.textured else None
-            )
-            results.append((layers[..., : 7 if self.with_maps else 3], matches))
-        return results
+            tile = shifted(bounds(inside), top, left)
+            window = grown(tile, context)
+            [result] = self._pass([so_far.crop(window)])
+            for plane, new in zip(fill.planes, result.planes, strict=True):
+                plane[window][hole[window]] = new[hole[window]]
+            # Later tiles take this one as known, and so continue it without a seam.
+            hole[tile] = False
+        return fill
 
-    def _refine(
-        self,
-        picture: Damaged,
-        depth: np.ndarray,
-        coarse: np.ndarray,
-        matches: Matches | None,
-    ) -> tuple[np.ndarray, Matches | None]:
-        """The enlarged fill with one more octave of texture. At the rim, the networks' own."""
-        hole = picture.hole
-        enlarged = cv2.resize(
-            np.ascontiguousarray(coarse), None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC
-        )
-        enlarged = enlarged[: len(hole), : hole.shape[1]]
-        if matches:
-            matches = matches.doubled()
-            octave = np.where(hole[..., None], 0, picture.image - enlarged[..., :3])
-            enlarged[..., :3][hole] += texture.borrowed(octave, matches, hole)
-        enlarged.clip(0, 1, out=enlarged)
-        core = pieces_holding(depth > RIM, np.flatnonzero(depth > DEEPEST))
-        image = np.where(core[..., None], enlarged[..., :3], picture.image)
-        layers = self._by_tiles(picture._replace(image=image, hole=hole & ~core))
-        share = np.clip((depth[hole] - 2) / (RIM - 2), 0, 1)[:, None]
-        layers[hole] += share * (enlarged[hole] - layers[hole])
-        return layers, matches
 
-    def _by_tiles(self, picture: Damaged) -> np.ndarray:
-        hole = picture.hole.copy()
-        layers = np.zeros((*hole.shape, 7 if self.with_maps else 3), np.float32)
-        image = layers[..., :3]
-        np.copyto(image, picture.image, where=~hole[..., None])
-        context = int(np.clip(4 * depth_of(hole).max(), *CONTEXT))
-        for top, left in product(range(0, hole.shape[0], TILE), range(0, hole.shape[1], TILE)):
-            tile = np.s_[top : top + TILE, left : left + TILE]
-            if self.everywhere:
-                layers[tile][..., 3:] = self._tile(
-                    Damaged(image, hole, picture.strokes), tile, context
-                )[..., 3:]
-            if hole[tile].any():
-                tile = shifted(bounds(hole[tile]), top, left)
-                layers[tile] = self._tile(Damaged(image, hole, picture.strokes), tile, context)[
-                    ..., : layers.shape[2]
-                ]
-                # Later tiles take this one as known, and so continue it without a seam.
-                hole[tile] = False
-        return layers
-
-    def _tile(self, picture: Damaged, tile: tuple[slice, slice], context: int) -> np.ndarray:
-        window = grown(tile, context)
-        [result] = self.run([picture.crop(window)])
-        return result[shifted(tile, -window[0].start, -window[1].start)]
+def _enlarged(picture: Damaged, coarse: _Level) -> _Level:
+    """At twice the size, with one more octave of texture."""
+    height, width = picture.hole.shape
+    fill = coarse.fill.map(
+        lambda x: cv2.resize(x, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)[:height, :width]
+    )
+    if matches := coarse.matches and coarse.matches.doubled():
+        octave = picture.image - fill.image
+        octave[picture.hole] = 0
+        fill.image[picture.wanted] += texture.borrowed(octave, matches, picture.wanted)
+    return _Level(fill.map(lambda plane: plane.clip(0, 1, out=plane)), matches)
 
 
 def _halved(picture: Damaged) -> Damaged:
     """Averages of known pixels alone, on a grid that starts at the corner."""
-    known = ~picture.hole[..., None]
-    planes = np.dstack([np.where(known, picture.image, 0), known])
-    planes = np.pad(planes, ((0, len(planes) % 2), (0, planes.shape[1] % 2), (0, 0)), "edge")
-    small = cv2.resize(planes, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    image = (small[..., :3] / small[..., 3:].clip(min=1e-6)).clip(0, 1)
-    strokes = None if picture.strokes is None else halved_strokes(picture.strokes)
-    return Damaged(image, small[..., 3] < 0.01, strokes)
+
+    def means(plane: np.ndarray) -> np.ndarray:
+        even = cv2.copyMakeBorder(
+            plane, 0, len(plane) % 2, 0, plane.shape[1] % 2, cv2.BORDER_REPLICATE
+        )
+        return cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+    known = means((~picture.hole).astype(np.float32))
+    image = means(np.where(picture.hole[..., None], np.float32(0), picture.image))
+    image = (image / known.clip(min=1e-6)[..., None]).clip(0, 1)
+    hole, sketch = known == 0, picture.sketch and halved_sketch(picture.sketch)
+    own = hole & (means(picture.wanted.astype(np.float32)) > 0)
+    return Damaged(image, hole, sketch, own, picture.seed)

@@ -12,6 +12,8 @@ SMALL = 384**2
 """Pictures of up to this many pixels stay whole, and so can share a batch."""
 CELL = 32
 LEAST_CONTEXT = 64
+SPECK, SPECK_CELL = 16, 4
+"""A lone hole of up to about this many pixels across needs less context."""
 
 
 class Region(NamedTuple):
@@ -21,32 +23,67 @@ class Region(NamedTuple):
 
 
 def regions(hole: np.ndarray) -> list[Region]:
-    """Holes that are near each other, each group with its surroundings."""
+    """Lone specks, and groups of holes that are near each other, each with its surroundings."""
     if hole.size <= SMALL:
         return [Region(WHOLE, hole)] if hole.any() else []
-    cells = hole
-    for axis in (0, 1):
-        cells = np.logical_or.reduceat(cells, np.arange(0, hole.shape[axis], CELL), axis)
-    near = cv2.dilate(cells.view(np.uint8), np.ones((3, 3), np.uint8))
-    _, groups, boxes, _ = cv2.connectedComponentsWithStats(near)
-    if boxes[1:, 2:4].prod(axis=1).sum() > cells.size:  # their boxes overlap too much to gain
-        return [Region(WHOLE, hole)]
+    specks = _specks(hole)
+    rest = hole.copy()
+    for window, own in specks:
+        rest[window] &= ~own
+    groups = _Groups(rest, CELL)
+    if groups.boxes[:, 2:].prod(axis=1).sum() > groups.labels.size:  # they overlap too much to gain
+        return [*specks, Region(WHOLE, rest)]
     found = []
-    for group, (left, top, width, height, _) in enumerate(boxes[1:].tolist(), 1):
-        outer = np.s_[CELL * top : CELL * (top + height), CELL * left : CELL * (left + width)]
-        box = shifted(bounds(_own(hole, groups, group, outer)), CELL * top, CELL * left)
+    for number in range(len(groups.boxes)):
+        box = groups.bounds(number)
         window = grown(box, max(LEAST_CONTEXT, min(part.stop - part.start for part in box)))
-        found.append(Region(window, _own(hole, groups, group, window)))
-    return found
+        found.append(groups.region(number, window))
+    return specks + found
 
 
-def _own(hole: np.ndarray, groups: np.ndarray, group: int, window: Window) -> np.ndarray:
-    rows, columns = (
-        np.arange(*part.indices(side)) // CELL
-        for part, side in zip(window, hole.shape, strict=True)
-    )
-    cells = groups[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] == group
-    return hole[window] & cells.take(rows - rows[0], 0).take(columns - columns[0], 1)
+def _specks(hole: np.ndarray) -> list[Region]:
+    """Their windows are squares of a few sizes, and so share batches. None if they are too many."""
+    groups, windows, area = _Groups(hole, SPECK_CELL), {}, 0
+    for number in np.flatnonzero(groups.boxes[:, 2:].max(axis=1) <= SPECK // SPECK_CELL + 3):
+        box = groups.bounds(number)
+        side = -(-(4 * max(part.stop - part.start for part in box) + 16) // 16) * 16
+        rows, columns = (
+            slice(
+                start := max(min((part.start + part.stop - side) // 2, end - side), 0), start + side
+            )
+            for part, end in zip(box, hole.shape, strict=True)
+        )
+        windows[int(number)] = rows, columns
+        if (area := area + side**2) > hole.size:
+            return []
+    return [groups.region(*entry) for entry in windows.items()]
+
+
+class _Groups:
+    """Holes with at most two empty cells between them, on a grid of `cell` pixels."""
+
+    def __init__(self, hole: np.ndarray, cell: int) -> None:
+        self.hole, self.cell = hole, cell
+        square = np.ones((cell, cell), np.uint8)
+        cells = cv2.dilate(hole.view(np.uint8), square, anchor=(0, 0))[::cell, ::cell]
+        near = cv2.dilate(cells, np.ones((3, 3), np.uint8))
+        _, self.labels, statistics, _ = cv2.connectedComponentsWithStats(near)
+        self.boxes = statistics[1:, :4]
+        """Left, top, width and height, in cells."""
+
+    def bounds(self, number: int) -> Window:
+        left, top, width, height = (self.cell * self.boxes[number]).tolist()
+        outer = self.region(number, np.s_[top : top + height, left : left + width])
+        return shifted(bounds(outer.own), top, left)
+
+    def region(self, number: int, window: Window) -> Region:
+        rows, columns = (
+            np.arange(*part.indices(side)) // self.cell
+            for part, side in zip(window, self.hole.shape, strict=True)
+        )
+        cells = self.labels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] == number + 1
+        inside = cells.take(rows - rows[0], 0).take(columns - columns[0], 1)
+        return Region(window, self.hole[window] & inside)
 
 
 def depth_of(hole: np.ndarray) -> np.ndarray:

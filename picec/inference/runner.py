@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,34 +9,14 @@ from torch import Tensor
 from torch.nn import functional as F
 from torch.nn.utils import parametrize
 
-from picec.guides.inputs import Layers, known_layers
-from picec.inference.regions import Window
+from picec.guides.inputs import Layers, known_batch
+from picec.inference.pictures import Damaged, Fill, Sketch
+from picec.inference.steering import pinned
 from picec.networks.model import SIDE_MULTIPLE, PicEC
 from picec.utils.device import fast_dtype
 
 BATCH_PIXELS = {"cpu": 2**18, "cuda": 2**21}
 """Larger batches fall out of a CPU's cache."""
-
-
-class Damaged(NamedTuple):
-    image: np.ndarray
-    """float32 RGB in [0, 1], (H, W, 3)."""
-    hole: np.ndarray
-    """Boolean, (H, W)."""
-    strokes: np.ndarray | None = None
-    """The user's, as in `picec.inference.steering`."""
-
-    def crop(self, window: Window) -> "Damaged":
-        strokes = None if self.strokes is None else self.strokes[window].copy()
-        return Damaged(self.image[window].copy(), self.hole[window].copy(), strokes)
-
-    def pinned(self) -> "Damaged":
-        """With paint as known pixels. In the colour map alone, G3 would pass over a new colour."""
-        if self.strokes is None:
-            return self
-        painted = self.hole & (self.strokes[..., 5] > 0)
-        image = np.where(painted[..., None], self.strokes[..., 2:5] / np.float32(255), self.image)
-        return Damaged(image, self.hole & ~painted, self.strokes)
 
 
 def fold(model: PicEC) -> None:
@@ -47,21 +26,28 @@ def fold(model: PicEC) -> None:
             parametrize.remove_parametrizations(module, "weight")
 
 
-def _padded(planes: Sequence[Tensor], device: torch.device) -> Tensor:
-    batch = torch.stack(list(planes)).to(device, torch.float32)
+def _stacked(planes: Sequence[np.ndarray], device: torch.device) -> Tensor:
+    """(N, C, H, W) from pictures with their channels last, or with none."""
+    return torch.from_numpy(np.stack([*map(np.atleast_3d, planes)])).to(device).movedim(3, 1)
+
+
+def _padded(batch: Tensor) -> Tensor:
     height, width = batch.shape[2:]
-    return F.pad(batch, (0, -width % SIDE_MULTIPLE, 0, -height % SIDE_MULTIPLE), mode="replicate")
+    margins = (0, -width % SIDE_MULTIPLE, 0, -height % SIDE_MULTIPLE)
+    return F.pad(batch.float(), margins, mode="replicate").to(batch.dtype)
 
 
 def network_inputs(pictures: Sequence[Damaged], device: torch.device) -> tuple[Layers, Tensor]:
     """The known layers and the holes of pictures of one size, as a padded batch."""
-    layers = [known_layers(picture.image, picture.hole) for picture in pictures]
-    known = Layers(*(_padded(planes, device) for planes in zip(*layers, strict=True)))
-    return known, _padded([torch.tensor(picture.hole)[None] for picture in pictures], device).bool()
+    holes = _stacked([picture.hole for picture in pictures], device)
+    known = known_batch(_stacked([picture.image for picture in pictures], device), holes)
+    return Layers(*map(_padded, known)), _padded(holes)
 
 
 class Runner:
     """Takes over `model`. Unless `fast` is off, it is folded and cast for `device`."""
+
+    guided, side, reach = True, 640, 40
 
     def __init__(self, model: PicEC, device: torch.device, fast: bool = True) -> None:
         self.model, self.device = model.eval().requires_grad_(False).to(device), device
@@ -69,32 +55,42 @@ class Runner:
             fold(model)
             model.to(dtype=fast_dtype(device), memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def __call__(self, pictures: Sequence[Damaged]) -> list[np.ndarray]:
-        """For each picture, (H, W, 7): the composite image, edge map and colour map."""
+    def takes(self, shape: tuple[int, ...]) -> bool:
+        return shape[0] * shape[1] <= self.side**2
+
+    def __call__(self, pictures: Sequence[Damaged]) -> list[Fill]:
+        """Pictures of one size share a batch."""
         by_size = defaultdict(list)
         for index, picture in enumerate(pictures):
             by_size[picture.hole.shape].append(index)
-        results: dict[int, np.ndarray] = {}
+        results: dict[int, Fill] = {}
         for (height, width), indices in by_size.items():
-            size = max(1, BATCH_PIXELS.get(self.device.type, 0) // (height * width))
+            size = max(1, BATCH_PIXELS[self.device.type] // (height * width))
             for start in range(0, len(indices), size):
                 batch = indices[start : start + size]
                 results.update(zip(batch, self._batch([pictures[i] for i in batch]), strict=True))
         return [results[index] for index in range(len(pictures))]
 
     @torch.inference_mode()
-    def _batch(self, pictures: Sequence[Damaged]) -> np.ndarray:
+    def _batch(self, pictures: Sequence[Damaged]) -> list[Fill]:
         height, width = pictures[0].hole.shape
-        known, hole = network_inputs([picture.pinned() for picture in pictures], self.device)
         # A caller's autocast would change the precision that was chosen here.
         with torch.autocast(self.device.type, enabled=False):
-            result = torch.cat(self.model(known, hole, _strokes(pictures, self.device)), dim=1)
-        return result[..., :height, :width].permute(0, 2, 3, 1).cpu().numpy()
+            known, hole = network_inputs([*map(pinned, pictures)], self.device)
+            if any(picture.sketch for picture in pictures):
+                blank = Sketch.blank((height, width))
+                layers = self._steered(known, hole, [p.sketch or blank for p in pictures])
+            else:
+                layers = self.model(known, hole)
+        images, edges, colors = (
+            layer[..., :height, :width].movedim(1, 3).contiguous().cpu().numpy() for layer in layers
+        )
+        return list(map(Fill, images, edges[..., 0], colors))
 
-
-def _strokes(pictures: Sequence[Damaged], device: torch.device) -> Tensor | None:
-    if all(picture.strokes is None for picture in pictures):
-        return None
-    blank = np.zeros((*pictures[0].hole.shape, 6), np.uint8)
-    drawn = [blank if picture.strokes is None else picture.strokes for picture in pictures]
-    return _padded([torch.tensor(layers).movedim(2, 0) for layers in drawn], device) / 255
+    def _steered(self, known: Layers, hole: Tensor, sketches: Sequence[Sketch]) -> Layers:
+        lines, lined, paint, painted = (
+            _padded(_stacked(planes, self.device)) for planes in zip(*sketches, strict=True)
+        )
+        edges = torch.where(lined, lines / 255, self.model.edges(known, hole).composite)
+        colors = torch.where(painted, paint / 255, self.model.colors(known, hole).composite)
+        return Layers(self.model.image(known, edges, colors, hole).composite, edges, colors)

@@ -9,6 +9,7 @@ import numpy as np
 
 from picec.guides.push_pull import smooth_picture
 from picec.inference.patch_match import Matches, match
+from picec.inference.pictures import Damaged
 from picec.io.mask_reading import dilated
 
 DETAIL = 3.0
@@ -45,14 +46,20 @@ def borrowed(detail: np.ndarray, matches: Matches, where: np.ndarray) -> np.ndar
     return total
 
 
-def add_texture(image: np.ndarray, hole: np.ndarray, depth: np.ndarray) -> Matches | None:
-    """Changes `image` in the `hole`, the more the deeper a pixel lies in it."""
-    if not (inner := depth > RAMP[0]).any():
+def _detail(image: np.ndarray) -> np.ndarray:
+    return image - cv2.GaussianBlur(image, (0, 0), DETAIL)
+
+
+def look_alikes(image: np.ndarray, picture: Damaged, depth: np.ndarray) -> Matches | None:
+    """The sources for a filled `image`. None if its hole is too thin to need any."""
+    if depth.max() <= RAMP[0]:
         return None
-    filled = np.ascontiguousarray(image)
-    detail = filled - cv2.GaussianBlur(filled, (0, 0), DETAIL)
-    if matches := match(_looks(filled, detail, hole), hole):
-        share = np.interp(depth[inner], RAMP, (0, 1))[:, None]
-        change = borrowed(detail, matches, inner) - detail[inner]
-        image[inner] = np.clip(image[inner] + share * change, 0, 1)
-    return matches
+    return match(_looks(image, _detail(image), picture.hole), picture.hole)
+
+
+def add_texture(image: np.ndarray, matches: Matches, picture: Damaged, depth: np.ndarray) -> None:
+    """Changes `image` in the hole, the more the deeper a pixel lies in it."""
+    inner, detail = depth > RAMP[0], _detail(image)
+    share = np.interp(depth[inner], RAMP, (0, 1))[:, None]
+    change = borrowed(detail, matches, inner) - detail[inner]
+    image[inner] = np.clip(image[inner] + share * change, 0, 1)

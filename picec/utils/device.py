@@ -1,18 +1,28 @@
 """Where to compute, and in which precision."""
 
+import logging
+
 import torch
 
-from picec.errors import InputError
+from picec.errors import InputError, describe
 
 
 def pick_device(name: str | torch.device | None = None) -> torch.device:
-    """The named device, or a CUDA GPU if there is one and the CPU otherwise."""
+    """The named device, or a CUDA GPU if there is one that works and the CPU otherwise."""
     if name is None:
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        try:
+            return pick_device("cuda" if torch.cuda.is_available() else "cpu")
+        except InputError as error:
+            logging.getLogger(__name__).warning("%s; using the CPU", error)
+            return torch.device("cpu")
+    # Apple's mps, for one, has neither float64 nor eigh.
+    if str(name).partition(":")[0] not in ("cpu", "cuda"):
+        raise InputError(f"the device '{name}' is not available to picec; try cpu or cuda")
     try:
-        return torch.empty(0, device=name).device
-    except (RuntimeError, AssertionError, ImportError):
-        raise InputError(f"the device '{name}' is not available; try cpu or cuda") from None
+        # A GPU that this build of torch has no code for fails only when a kernel runs.
+        return torch.ones(1, device=name).add_(1).device
+    except (RuntimeError, AssertionError) as error:
+        raise InputError(f"the device '{name}' is not available: {describe(error)}") from None
 
 
 def fast_dtype(device: torch.device) -> torch.dtype:

@@ -6,7 +6,7 @@ import torch
 from picec import Inpainter
 from picec.cli.main import main
 from picec.export import onnx_inputs
-from picec.inference.runner import Damaged
+from picec.inference.pictures import Damaged
 from picec.networks.model import GENERATORS, PicEC
 from picec.networks.paper import Paper
 from picec.networks.weights import save_model
@@ -32,5 +32,5 @@ def test_onnx_matches_torch_at_two_sizes(tmp_path, photo, hole, model):
         layers = np.concatenate(session.run(None, onnx_inputs(image, mask)), axis=1)
         [expected] = runner([Damaged(to_unit(image), mask)])
         np.testing.assert_allclose(
-            layers[0, :, :height, :width].transpose(1, 2, 0), expected, atol=1e-3
+            layers[0, :, :height, :width].transpose(1, 2, 0), np.dstack(expected), atol=1e-3
         )
