@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from picec.errors import InputError, one_line_errors
-from picec.io.atomic import check_output
+from picec.io.atomic import check_output, tidy_stop
 
 
 class Parser(argparse.ArgumentParser):
@@ -21,7 +21,7 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--version", action="version", version=version("picec"))
         arguments = self.parse_args(argv)
         logging.basicConfig(format="%(message)s")
-        with one_line_errors():
+        with tidy_stop(), one_line_errors():
             arguments.command(arguments)
 
 
@@ -41,6 +41,20 @@ def add_model_options(parser: argparse.ArgumentParser, several: bool = False) ->
         help="a weight file, a checkpoint or a training run (default: shipped)",
     )
     parser.add_argument("--device", help="cpu, cuda, cuda:1, ... (default: a GPU if there is one)")
+
+
+def add_mask_values(options: Any) -> None:
+    """`options` is a parser, or one of its groups."""
+
+    def numbers(text: str) -> tuple[float, ...]:
+        return tuple(float(value) for value in text.split(","))
+
+    options.add_argument(
+        "--mask-values",
+        type=numbers,
+        metavar="V,V",
+        help="the class codes in MASK that count as white, such as 2,4",
+    )
 
 
 def _between(low: int, high: int) -> Callable[[str], int]:

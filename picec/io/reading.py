@@ -1,7 +1,7 @@
 """Image files to arrays: upright, at full bit depth, with what is needed to write them back."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +14,7 @@ from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from picec.errors import InputError, about
 from picec.io import metadata
-from picec.io.mask_reading import as_hole
+from picec.io.mask_reading import LOSSY, file_hole, picture_hole
 from picec.utils.arrays import pil_pixels, to_unit
 
 MAX_PIXELS = 150_000_000
@@ -110,12 +110,15 @@ def read_rgb(path: Path, least_side: int) -> np.ndarray:
         return np.array(image.convert("RGB"))
 
 
-def read_mask(path: Path) -> np.ndarray:
-    """Boolean (H, W), True where the file marks a hole."""
-    with _opened(path) as image:
-        upright = ImageOps.exif_transpose(image)
+def read_mask(
+    path: Path, chosen: Sequence[float] | None = None, invert: bool = False
+) -> np.ndarray:
+    """Boolean (H, W), True where the file marks a hole, or has one of the `chosen` values."""
+    picture = read_picture(path)
     with about(path):
-        return as_hole(upright)
+        if chosen is not None:
+            return file_hole(picture.pixels[..., 0], chosen, invert)
+        return picture_hole(picture.pixels, None, invert, picture.format in LOSSY)
 
 
 @contextmanager

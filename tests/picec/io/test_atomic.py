@@ -1,4 +1,7 @@
 import errno
+import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -18,3 +21,19 @@ def test_a_failed_write_leaves_what_was_there(tmp_path):
         fill_the_disk()
     assert list(tmp_path.iterdir()) == [target]
     assert target.read_text() == "old"
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_leaves_nothing_half_written(tmp_path, name):
+    script = f"""
+import signal
+from pathlib import Path
+from picec.io.atomic import atomic_write, staging
+
+signal.signal(signal.{name}, signal.SIG_DFL)
+with staging(Path("bands")) as folder, atomic_write(folder / "a"), atomic_write(Path("b")):
+    signal.raise_signal(signal.{name})
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path)
+    assert done.returncode == -getattr(signal, name)
+    assert not list(tmp_path.iterdir())
