@@ -13,6 +13,8 @@ hydra:
       simple:
         format: "%(asctime)s %(message)s"
         datefmt: "%H:%M:%S"
+    handlers:
+      file: {delay: true}  # a job that is refused leaves no log in another run's folder
     loggers:
       httpx: {level: WARNING}
       httpx2: {level: WARNING}

@@ -1,14 +1,12 @@
 """`lrtc-benchmark`: Hydra turns the command line and `conf/lrtc_benchmark/` into a `Benchmark`."""
 
-from dataclasses import replace
-
 from hydra.core.config_store import ConfigStore
 from omegaconf import DictConfig
 
 from lrtc.benchmark.parameters import preset_schema, shared_schema
 from lrtc.benchmark.settings import Benchmark, Networks
 from lrtc.settings import METHODS
-from picec.experiments.hydra_app import CONF, instantiate, launch, record
+from picec.experiments.hydra_app import CONF, begin_scoring, instantiate, launch
 from picec.experiments.records import Run
 
 ROOT = CONF / "lrtc_benchmark" / "config.yaml"
@@ -23,10 +21,10 @@ for name in METHODS:
 
 def _benchmark(config: DictConfig, run: Run) -> None:
     settings = instantiate(config, Benchmark)
+    if begun := begin_scoring(config, run, Benchmark):
+        from lrtc.benchmark.run import benchmark
 
-    from lrtc.benchmark.run import benchmark
-
-    benchmark(settings, replace(run, config=record(config, run.folder)))
+        benchmark(settings, begun)
 
 
 def main() -> None:

@@ -1,12 +1,10 @@
 """`picec-evaluate`: Hydra turns the command line and `conf/evaluate/` into an `Evaluation`."""
 
-from dataclasses import replace
-
 from hydra.core.config_store import ConfigStore
 from omegaconf import DictConfig
 
 from picec.evaluation.settings import Evaluation
-from picec.experiments.hydra_app import CONF, instantiate, launch, record
+from picec.experiments.hydra_app import CONF, begin_scoring, instantiate, launch
 from picec.experiments.records import Run
 
 ROOT = CONF / "evaluate" / "config.yaml"
@@ -16,10 +14,10 @@ ConfigStore.instance().store("evaluate_schema", Evaluation)
 
 def _evaluate(config: DictConfig, run: Run) -> None:
     settings = instantiate(config, Evaluation)
+    if begun := begin_scoring(config, run, Evaluation):
+        from picec.evaluation.run import evaluate
 
-    from picec.evaluation.run import evaluate
-
-    evaluate(settings, replace(run, config=record(config, run.folder)))
+        evaluate(settings, begun)
 
 
 def main() -> None:

@@ -24,24 +24,34 @@ def visible_gpus() -> list[str]:
     return [str(number) for number in range(torch.cuda.device_count())]
 
 
+def _physical(gpus: list[str]) -> list[str]:
+    """Their UUIDs. Each Slurm allocation or container numbers its own GPUs from zero."""
+    import torch
+
+    return [
+        name
+        if name.startswith("MIG-") or index >= torch.cuda.device_count()
+        else f"GPU-{torch.cuda.get_device_properties(index).uuid}"
+        for index, name in enumerate(gpus)
+    ]
+
+
 @contextmanager
 def claimed_gpus(count: int) -> Iterator[dict[str, str]]:
     """Wait for `count` GPUs that no job of this user holds. Gives the variable that names them."""
-    gpus = visible_gpus()
-    if not gpus or not count:
+    if not count or not (gpus := visible_gpus()):
         yield {}
         return
     if count > len(gpus):
         raise InputError(f"a job needs {count} GPUs, and there are {len(gpus)}")
     folder = Path(tempfile.gettempdir(), f"picec-gpus-{getpass.getuser()}")
+    paths = [folder / f"{name.replace('/', '-')}.lock" for name in _physical(gpus)]
     while True:
         with ExitStack() as locks:
             held: list[str] = []
-            for gpu in gpus:
+            for gpu, path in zip(gpus, paths, strict=True):
                 with suppress(Timeout):
-                    locks.enter_context(
-                        FileLock(folder / f"{gpu.replace('/', '-')}.lock", timeout=0)
-                    )
+                    locks.enter_context(FileLock(path, timeout=0))
                     held.append(gpu)
                 if len(held) == count:
                     yield {VISIBLE: ",".join(held)}

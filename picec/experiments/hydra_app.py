@@ -1,8 +1,12 @@
 """What the Hydra apps share: where the configs are, a strict schema, and one-line errors."""
 
+import logging
 import os
 import re
 from collections.abc import Mapping
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -21,15 +25,24 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import ConfigAttributeError, ConfigKeyError, OmegaConfBaseException
 
 from picec.errors import InputError, describe, one_line_errors
+from picec.experiments.folders import (
+    SAVED_CONFIG,
+    SWEEP_CONFIG,
+    has_results,
+    holds_run,
+    was_requeued,
+    working_in,
+)
 from picec.experiments.gpus import visible_gpus
-from picec.experiments.records import Run
+from picec.experiments.records import SCORES, Run, is_first_rank
 from picec.experiments.sweeps import Job, run_in_sweep
 from picec.io.atomic import write_text
+
+log = logging.getLogger(__name__)
 
 # A wheel carries `conf` inside the package; a checkout has it beside the package.
 _PACKAGE = Path(__file__).resolve().parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
-SAVED_CONFIG = "config.yaml"
 CONFIG_ERRORS = (HydraException, OmegaConfBaseException, yaml.YAMLError)
 
 # An app with a folder of its own finds the common groups through this.
@@ -59,12 +72,48 @@ def instantiate(config: DictConfig, schema: type) -> Any:
         raise InputError(str(error.__cause__ or error)) from error
 
 
-def record(config: DictConfig, folder: Path | None) -> Any:
-    """The resolved settings as plain data, also written into `folder`."""
-    plain = OmegaConf.to_container(config, resolve=True)
-    if folder:
-        write_text(folder / SAVED_CONFIG, OmegaConf.to_yaml(plain))
-    return plain
+def refuse_taken(
+    config: DictConfig, run: Run, schema: type, advice: str, first: bool = True
+) -> None:
+    """A job comes back to its own folder only when Slurm requeues it or its sweep is rerun.
+
+    Ranks other than the `first` may find the config that it has just written.
+    """
+    if (run.folder / SWEEP_CONFIG).exists():
+        raise InputError(f"{run.folder} holds a sweep; choose another hydra.run.dir")
+    if not (holds_run if first else has_results)(run.folder):
+        return
+    if (run.sweep or was_requeued()) and (run.folder / SAVED_CONFIG).exists():
+        with suppress(OmegaConfBaseException):  # which another app's config raises
+            if checked(OmegaConf.load(run.folder / SAVED_CONFIG), schema) == checked(
+                config, schema
+            ):
+                return
+    raise InputError(f"{run.folder} already holds a run; {advice}")
+
+
+def recorded(config: DictConfig, run: Run, write: bool = True) -> Run:
+    """`run` with the resolved settings, which are also written into its folder."""
+    plain: Any = OmegaConf.to_container(config, resolve=True)
+    if write:
+        write_text(run.folder / SAVED_CONFIG, OmegaConf.to_yaml(plain))
+    return replace(run, config=plain)
+
+
+def begin_scoring(config: DictConfig, run: Run, schema: type) -> Run | None:
+    """The run of an evaluation or a benchmark, or None if its sweep has finished it before."""
+    refuse_taken(config, run, schema, "choose another hydra.run.dir")
+    if (run.folder / SCORES).exists():
+        log.info("%s is finished, and stays as it is", run.folder)
+        return None
+    return recorded(config, run)
+
+
+def _alone(job: Job, config: DictConfig, run: Run) -> None:
+    resumed = Path(config.get("resume") or run.folder).expanduser()
+    folder = resumed if resumed.is_dir() else run.folder
+    with working_in(folder) if is_first_rank() else nullcontext():
+        job(config, run)
 
 
 def launch(root: Path, job: Job, renamed: Mapping[str, str] | None = None) -> None:
@@ -72,6 +121,8 @@ def launch(root: Path, job: Job, renamed: Mapping[str, str] | None = None) -> No
 
     `renamed` has the present name of each section that had another.
     """
+
+    alone = partial(_alone, job)
 
     def refuse_former(text: str) -> None:
         for former, present in (renamed or {}).items():
@@ -85,10 +136,10 @@ def launch(root: Path, job: Job, renamed: Mapping[str, str] | None = None) -> No
                 refuse_former(str(section))
         runtime = HydraConfig.get()
         if runtime.mode == RunMode.MULTIRUN:
-            run_in_sweep(job, config, runtime)
+            run_in_sweep(alone, config, runtime)
             return
         with one_line_errors(*CONFIG_ERRORS):
-            job(config, Run(Path(runtime.runtime.output_dir), list(runtime.overrides.task)))
+            alone(config, Run(Path(runtime.runtime.output_dir), list(runtime.overrides.task)))
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # makes Hydra raise its errors instead of printing them
     with one_line_errors(*CONFIG_ERRORS):

@@ -9,6 +9,7 @@ from typing import Any
 from picec.io.atomic import write_text
 
 SCORES = "scores.json"
+WANDB_ID = "wandb-id.txt"
 
 
 @dataclass
@@ -28,9 +29,15 @@ def as_list(value: Any) -> list[Any]:
 
 def is_first_rank() -> bool:
     """Lightning starts the other ranks by running the command again, and `srun` by itself."""
-    return all(
-        os.environ.get(name, "0") == "0" for name in ("LOCAL_RANK", "NODE_RANK", "SLURM_PROCID")
-    )
+    names = ("RANK", "LOCAL_RANK", "NODE_RANK", "SLURM_PROCID")
+    return all(os.environ.get(name, "0") == "0" for name in names)
+
+
+def srun_step() -> str | None:
+    """A name that the ranks share, if `srun` started several. Its shells run on a terminal."""
+    if os.environ.get("SLURM_STEP_NUM_TASKS", "1") == "1" or "SLURM_PTY_PORT" in os.environ:
+        return None
+    return f"slurm-{os.environ.get('SLURM_JOB_ID')}-{os.environ.get('SLURM_STEP_ID')}"
 
 
 def read_scores(folder: Path) -> dict[str, float]:

@@ -6,6 +6,7 @@ import signal
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from hydra.conf import HydraConf
@@ -13,9 +14,10 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf
 
 from picec.errors import InputError, describe, one_line_errors
+from picec.experiments.folders import SAVED_CONFIG, SWEEP_CONFIG, holds_run
 from picec.experiments.gpus import claimed_gpus
 from picec.experiments.records import Run, read_scores
-from picec.experiments.tables import markdown, write_table
+from picec.experiments.tables import Rows, grid, latex, markdown, marking_best, write_table
 from picec.experiments.worker import apart
 from picec.io.atomic import write_text
 
@@ -76,8 +78,42 @@ def _status(folder: Path) -> dict[str, Any]:
     return json.loads((folder / STATUS).read_bytes())
 
 
+def _command(config: Any) -> tuple[str, set[str]]:
+    overrides = config.hydra.overrides.task
+    return config.hydra.job.name, {text for text in overrides if not text.startswith("launcher=")}
+
+
+def _refuse_taken(folder: Path, config: DictConfig) -> None:
+    """Only the same command goes on in the folder of a sweep that got anywhere."""
+    earlier = folder / SWEEP_CONFIG
+    if earlier.exists() and _command(OmegaConf.load(earlier)) == _command(config):
+        return
+    if holds_run(folder) or (earlier.exists() and any(folder.rglob(SAVED_CONFIG))):
+        raise InputError(f"{folder} already holds other runs; choose another hydra.sweep.dir")
+    for stale in folder.glob(f"*/{STATUS}") if earlier.exists() else []:
+        stale.unlink()
+
+
+def _latex(rows: Rows) -> str:
+    """The jobs and their mean, with the best of each score in bold."""
+    table = {row["job"]: {"Job": row["overrides"] or row["job"]} for row in rows}
+    mean = {"Job": "Mean"}
+    for score in (name for name in grid(rows)[0] if name not in ("job", "overrides", "status")):
+        values = {row["job"]: row[score] for row in rows if score in row}
+        for job, cell in marking_best(score, values, ".4g").items():
+            table[job][score] = cell
+        mean[score] = f"{fmean(values.values()):.4g}"
+    return latex([*table.values(), mean], footer=True)
+
+
 class SweepTable(Callback):
     """Named in `conf/common.yaml`. The exit status says whether every job succeeded."""
+
+    def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
+        with one_line_errors():  # Hydra would turn an error here into a warning
+            if OmegaConf.select(config, "trainer.num_nodes", default=1) > 1:
+                raise InputError("a sweep's job has one node; start a run on several with srun")
+            _refuse_taken(Path(config.hydra.sweep.dir), config)
 
     def on_multirun_end(self, config: DictConfig, **_: Any) -> None:
         folder = Path(config.hydra.sweep.dir)
@@ -94,6 +130,7 @@ class SweepTable(Callback):
             for path, job in jobs.items()
         ]
         write_table(rows, folder / "sweep")
-        print(f"\n{markdown(rows)}\nwritten to {folder / 'sweep.md'} and .csv")
+        write_text(folder / "sweep.tex", _latex(rows))
+        print(f"\n{markdown(rows)}\nwritten to {folder / 'sweep.md'}, .csv and .tex")
         if any(job["status"] != DONE for job in jobs.values()):
             raise SystemExit(1)

@@ -12,11 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from picec.errors import InputError, describe
-from picec.experiments.records import Run
+from picec.experiments.records import WANDB_ID, Run
 from picec.experiments.tables import Rows, grid
 from picec.io.atomic import write_text
-
-IDENTITY = "wandb-id.txt"
 
 
 @dataclass
@@ -49,7 +47,7 @@ def tracker(settings: LoggerSettings, run: Run) -> Iterator[Any]:
     os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
     import wandb
 
-    if not (identity := run.folder / IDENTITY).exists():
+    if not (identity := run.folder / WANDB_ID).exists():
         write_text(identity, uuid.uuid4().hex[:12])
     try:
         tracked = wandb.init(
@@ -60,7 +58,7 @@ def tracker(settings: LoggerSettings, run: Run) -> Iterator[Any]:
             project=settings.project,
             entity=settings.entity,
             mode="online" if settings.mode == "online" else "offline",
-            resume="allow" if settings.mode == "online" else None,
+            resume="allow",
             config=run.config | {"commit": _commit(), "version": version("picec")},
             allow_val_change=True,
             settings=wandb.Settings(quiet=True, silent=settings.mode == "offline", console="off"),

@@ -8,8 +8,9 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf
 
 from picec.errors import InputError
-from picec.experiments.hydra_app import SAVED_CONFIG, checked, instantiate, record
-from picec.experiments.records import Run, is_first_rank
+from picec.experiments.folders import SAVED_CONFIG
+from picec.experiments.hydra_app import checked, instantiate, recorded, refuse_taken
+from picec.experiments.records import Run, is_first_rank, srun_step
 from picec.networks.shipped import SHIPPED
 
 PATH_KEYS = ("data.root", "masks.root", "init")
@@ -19,7 +20,8 @@ PATH_KEYS = ("data.root", "masks.root", "init")
 def _run_folder(resume: str | None, fresh: str) -> str:
     """Checked here because Hydra creates this folder before the app starts."""
     if resume is None:
-        return fresh
+        step = srun_step()  # whose ranks each read another time from the clock
+        return str(Path(fresh).with_name(step)) if step else fresh
     folder = Path(resume).expanduser()
     if not (folder / SAVED_CONFIG).is_file():
         raise InputError(f"resume={resume} is not a training run: it has no {SAVED_CONFIG}")
@@ -38,12 +40,11 @@ def begin_job(config: DictConfig, run: Run, schema: type) -> tuple[Any, Run]:
     for key in PATH_KEYS:
         if paths := OmegaConf.select(config, key):
             OmegaConf.update(config, key, _absolute(paths))
-    taken = config.resume is None and is_first_rank() and any(run.folder.glob("*/*.ckpt"))
-    # A sweep's job comes back to its folder when Slurm requeues it or the sweep is rerun.
-    if taken and not (run.sweep and _saved(run, schema) == checked(config, schema)):
-        raise InputError(f"{run.folder} already holds a run; continue it with resume={run.folder}")
+    if config.resume is None:
+        advice = f"choose another hydra.run.dir, or continue a training with resume={run.folder}"
+        refuse_taken(config, run, schema, advice, is_first_rank())
     recipe = instantiate(config, schema)
-    run = replace(run, config=record(config, run.folder if is_first_rank() else None))
+    run = recorded(config, run, write=is_first_rank())
     import pytorch_lightning  # sets its own level on import
 
     logging.getLogger(pytorch_lightning.__name__).setLevel(logging.WARNING)

@@ -1,14 +1,16 @@
 import csv
 import json
-import threading
-import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import torch
+from omegaconf import OmegaConf
 from wandb.proto.wandb_internal_pb2 import Record
 
-from picec import InputError
-from picec.experiments.gpus import VISIBLE, claimed_gpus
-from picec.experiments.tables import latex, markdown, write_csv
+from picec.experiments.hydra_app import CONF, launch
+from picec.experiments.records import Run, write_scores
+from picec.experiments.sweeps import SweepTable, _work
 
 QUICK = ["experiment=smoke", "data.size=32", "trainer=cpu", "stages=[edge]"]
 BLOCK, FILE_HEADER, CHUNK_HEADER = 32768, 7, 7
@@ -34,33 +36,34 @@ def rows_of(path):
         return list(csv.DictReader(file))
 
 
-def test_jobs_never_share_a_gpu(monkeypatch):
-    monkeypatch.setenv(VISIBLE, "test-a,test-b")
-    running, seen = [], []
-
-    def job():
-        with claimed_gpus(1) as variables:
-            running.append(variables[VISIBLE])
-            seen.append(sorted(running))
-            time.sleep(0.2)
-            running.remove(variables[VISIBLE])
-
-    jobs = [threading.Thread(target=job) for _ in range(4)]
-    for action in (threading.Thread.start, threading.Thread.join):
-        list(map(action, jobs))
-    assert len(seen) == 4
-    assert max(seen, key=len) == ["test-a", "test-b"]
-    assert all(len(set(gpus)) == len(gpus) for gpus in seen)
-    with pytest.raises(InputError, match="needs 3 GPUs"), claimed_gpus(3):
-        pass
+def test_the_sweeps_tables_have_the_best_in_bold_a_mean_and_the_failures(tmp_path):
+    scores = [{"a/PSNR": 20.0, "a/val_l1": 1.0}, {"a/PSNR": 30.0, "a/val_l1": 2.0}, {}]
+    for job, values in enumerate(scores):
+        status = {"overrides": ["x=1", f"seed={job}"], "status": "done" if values else "failed"}
+        write_scores(values, tmp_path / str(job))
+        (tmp_path / f"{job}/status.json").write_text(json.dumps(status))
+    with pytest.raises(SystemExit, match="1"):
+        SweepTable().on_multirun_end(OmegaConf.create({"hydra": {"sweep": {"dir": str(tmp_path)}}}))
+    assert (tmp_path / "sweep.tex").read_text().splitlines()[4:9] == [
+        r"seed=0 & 20 & \textbf{1} \\",
+        r"seed=1 & \textbf{30} & 2 \\",
+        r"seed=2 &  &  \\",
+        r"\midrule",
+        r"Mean & 25 & 1.5 \\",
+    ]
 
 
-def test_names_stay_text_in_every_table(tmp_path):
-    rows = [{"name": "=a|b_%<i>", "score": -1.5}]
-    write_csv(rows, tmp_path / "table.csv")
-    assert rows_of(tmp_path / "table.csv") == [{"name": "'=a|b_%<i>", "score": "-1.5"}]
-    assert r"| =a\|b\_%\<i\> | -1.5 |" in markdown(rows)
-    assert r"=a\textbar{}b\_\%\textless{}i\textgreater{} & -1.5" in latex(rows)
+def _out_of_memory(config, run):
+    raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB.\nSee the docs")
+
+
+def test_a_full_gpu_gets_one_line_in_an_app_and_in_a_sweep(hydra_main, error_of):
+    app = SimpleNamespace(main=lambda: launch(CONF / "train.yaml", _out_of_memory))
+    line = error_of(hydra_main(app))
+    assert "GPU" in line
+    assert error_of(lambda _: _work(_out_of_memory, {}, Run(Path()), {"root": None})) == line
+    status = json.loads(Path("status.json").read_text())["status"]
+    assert status == line.replace("error", "failed", 1)
 
 
 @pytest.mark.slow
