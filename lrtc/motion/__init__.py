@@ -1,0 +1,1 @@
+"""Filling holes and lost frames of a video with what other frames saw, in NumPy and OpenCV."""
