@@ -33,23 +33,23 @@ BATCH, SIDE = 2, 128
 
 def _plain_step(stage: PicECStage, batch: Example, optimizers: list[torch.optim.Optimizer]) -> None:
     """The same losses in float32, with a generator pass for each discriminator update."""
-    judge, weights = stage.discriminator, vars(stage.settings.weights)
-    assert judge is not None
+    discriminator, weights = stage.discriminator, vars(stage.settings.weights)
+    assert discriminator is not None
     perceptual, stage.perceptual = stage.perceptual, None
     for _ in range(stage.settings.adversary.updates):
         with torch.no_grad():
-            attempt = stage.attempt(batch)
+            generated = stage.generate(batch)
         optimizers[1].zero_grad()
-        scores = (judge(x.contiguous())[-1] for x in (attempt.real, attempt.fake))
+        scores = (discriminator(x.contiguous())[-1] for x in (*generated.real, *generated.fake))
         losses.discriminator_adversarial(*scores).backward()
         optimizers[1].step()
     stage.perceptual = perceptual
-    attempt = stage.attempt(batch)
-    loss = losses.generator_adversarial((fake := judge(attempt.fake))[-1])
+    generated = stage.generate(batch)
+    loss = losses.generator_adversarial((fake := discriminator(*generated.fake))[-1])
     if stage.matches_features:
-        attempt.losses["matching"] = losses.feature_distance(fake, judge(attempt.real))
+        generated.losses["matching"] = losses.feature_distance(fake, discriminator(*generated.real))
     optimizers[0].zero_grad()
-    sum((weights[name] * term for name, term in attempt.losses.items()), loss).backward()
+    sum((weights[name] * term for name, term in generated.losses.items()), loss).backward()
     optimizers[0].step()
 
 

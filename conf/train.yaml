@@ -6,7 +6,8 @@ defaults:
   - data: folder
   - model: light
   - masks: mixed
-  - stage: ${model}
+  - stage: ${stage_for:${model}}
+  - losses: null
   - trainer: default
   - logger: offline
   - launcher: null

@@ -8,7 +8,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from picec.errors import InputError
+from picec.errors import InputError, at_least
 from picec.io.reading import find_images, read_mask
 
 
@@ -76,6 +76,32 @@ class Strokes:
 
 
 @dataclass(frozen=True)
+class Objects:
+    """Up to `count` outlines like those drawn around a person or a thing, of `extent` across."""
+
+    extent: Sequence[float] = (0.15, 0.7)
+    count: int = 3
+
+    def __post_init__(self) -> None:
+        _check_ranges(extent=self.extent)
+        at_least("masks", self, count=1)
+
+    def __call__(self, size: int, rng: np.random.Generator) -> np.ndarray:
+        canvas = np.zeros((size, size), np.uint8)
+        angles, orders = np.linspace(0, 2 * np.pi, 96), np.arange(1, 8)[:, None]
+        for _ in range(rng.integers(1, self.count + 1)):
+            # A circle whose radius wavers, made narrower. Most things stand about upright.
+            waves = np.cos(orders * angles + rng.uniform(0, 2 * np.pi, orders.shape))
+            radius = np.exp((rng.normal(0, 0.25, orders.shape) / orders * waves).sum(axis=0))
+            outline = radius * (rng.uniform(0.3, 1) * np.cos(angles) + 1j * np.sin(angles))
+            outline *= rng.uniform(self.extent[0], self.extent[1]) / np.ptp(outline.imag)
+            outline = outline * np.exp(1j * rng.normal(0, 0.6)) + complex(*rng.random(2))
+            corners = (outline * size).view(np.float64).reshape(-1, 2)
+            cv2.fillPoly(canvas, [corners.astype(np.int32)], 1)
+        return canvas > 0
+
+
+@dataclass(frozen=True)
 class Speckle:
     """Single pixels, each missing with one probability drawn from `coverage`."""
 
@@ -95,6 +121,8 @@ class MaskFolder:
     """
 
     def __init__(self, root: str, invert: bool = False) -> None:
+        if not root:
+            raise InputError("masks.root is empty; name a folder")
         self.files = find_images(Path(root).expanduser())
         self.invert = invert
 

@@ -10,10 +10,7 @@ stages: [edge, color, completion]
 stage:
   edge: &short {steps: 200, batch_size: 8, crop: 64, warmup: 10}
   color: *short
-  completion:
-    <<: *short
-    steps: 400
-    adversary: {enabled: true, width: 8, lr: 4e-4, first_weight: 0.01, last_weight: 0.1}
+  completion: {<<: *short, steps: 400}
 hydra:
   mode: MULTIRUN
   sweeper:

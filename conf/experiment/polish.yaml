@@ -1,19 +1,18 @@
 # @package _global_
-# A long joint stage on whole pictures, for a GPU. Give it trained generators with init=RUN.
+# `polish_cpu` for about 20 minutes of a large GPU: a wider model, whole pictures and a deeper VGG.
 defaults:
-  - override /data: null  # so that data.root must be given
+  - polish_cpu
+  - override /model: attentive_large
 
-stages: [joint]
+data: {reuse: 4}
 perceptual:
-  layers: [relu1_2, relu2_2, relu3_3, relu4_2]
-  normalized: true
+  layers: [relu1_2, relu2_2, relu3_3, relu4_3]
 stage:
   joint:
-    steps: 10000
-    batch_size: 24
+    steps: 5000
+    batch_size: 32
     crop: 256
-    lr: 8e-4
-    warmup: 100
-    weights: {perceptual: 0.3}
-    adversary: {width: 32, lr: 4e-4, first_weight: 0.01, last_weight: 0.1, rise: [0, 0.03]}
-trainer: {log_every: 100, validate_every: 2000, save_every: 2000}
+    lr: 1e-3
+    weights: {perceptual: 0.35}
+    adversary: {width: 96}
+trainer: {validate_every: 1000, save_every: 1000}

@@ -1,11 +1,9 @@
 # @package _global_
 # All four stages with every loss, at a size that takes seconds and downloads nothing.
 defaults:
+  - override /model: tiny
   - override /stage: paper
 
-model:
-  widths: [8, 8, 16, 16]
-  guide_widths: [8, 8, 8, 8]
 data:
   size: 64
 perceptual:

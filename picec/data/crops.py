@@ -1,38 +1,13 @@
-"""From a folder of photos to square crops: splitting, fixed views and augmentation."""
+"""From a folder of photos to square crops: fixed views and augmentation."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from picec.errors import InputError
 from picec.io.reading import read_rgb
 
 ZOOM = (0.75, 1.4)
-
-
-class Split(NamedTuple):
-    train: list[Path]
-    validation: list[Path]
-    test: list[Path]
-
-
-def split_photos(photos: Sequence[Path], ratio: Sequence[int]) -> Split:
-    """Split by source picture, so that overlapping crops never land on both sides.
-
-    The run's seed plays no part: runs that are compared share their validation photos.
-    """
-    shuffled = [photos[i] for i in np.random.default_rng(0).permutation(len(photos))]
-    validation, test = (round(len(photos) * share / sum(ratio)) for share in ratio[1:])
-    validation = max(validation, 1)
-    held = validation + test
-    if held >= len(photos):
-        raise InputError(
-            f"{len(photos)} photo(s) are too few to split {list(ratio)} for validation"
-        )
-    return Split(shuffled[held:], shuffled[:validation], shuffled[validation:held])
 
 
 def view(photo: np.ndarray, index: int, views: int, size: int) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Training and validation examples. Each is a function of its index, so a run can resume."""
 
 import logging
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
@@ -12,12 +13,14 @@ from pytorch_lightning import LightningDataModule, Trainer
 from pytorch_lightning.utilities import suggested_max_num_workers
 from torch.utils.data import DataLoader, Dataset
 
-from picec.data.crops import ZOOM, random_crop, split_photos, view
-from picec.data.samples import sample_photos
+from picec.data.crops import ZOOM, random_crop, view
+from picec.data.ring import Ring
 from picec.data.settings import DataSettings
+from picec.data.split import RunSplit
+from picec.data.synthetic import synthetic_picture
 from picec.errors import InputError, describe
 from picec.guides.inputs import Example, example
-from picec.io.reading import find_images, read_rgb
+from picec.io.reading import read_rgb
 from picec.masks import MaskSource
 
 log = logging.getLogger(__name__)
@@ -91,10 +94,14 @@ class RandomExamples(Examples):
         size, views = self.settings.size, self.settings.views
         photo = self._read(int(rng.integers(len(self.photos))))
         if self.settings.augment:
-            return self._damage(random_crop(photo, size, self.crop, rng), rng)
-        top, left = rng.integers(size - self.crop + 1, size=2)
-        square = view(photo, int(rng.integers(views)), views, size)
-        return self._damage(square[top : top + self.crop, left : left + self.crop].copy(), rng)
+            image = random_crop(photo, size, self.crop, rng)
+        else:
+            top, left = rng.integers(size - self.crop + 1, size=2)
+            square = view(photo, int(rng.integers(views)), views, size)
+            image = square[top : top + self.crop, left : left + self.crop].copy()
+        if self.settings.synthetic and rng.random() < self.settings.synthetic:
+            image = synthetic_picture(image, rng)
+        return self._damage(image, rng)
 
 
 @dataclass
@@ -102,12 +109,12 @@ class StepSampler:
     """One rank's indices from the trainer's current step on. It has no end, so no epochs."""
 
     trainer: Trainer
-    batch_size: int
+    per_step: int
 
     def __iter__(self) -> Iterator[int]:
         ranks = self.trainer.world_size
         return count(
-            self.trainer.global_step * self.batch_size * ranks + self.trainer.global_rank, ranks
+            self.trainer.global_step * self.per_step * ranks + self.trainer.global_rank, ranks
         )
 
 
@@ -126,13 +133,16 @@ class PhotoData(LightningDataModule):
         folder: Path | None = None,
     ) -> None:
         super().__init__()
-        root = settings.root
-        photos = find_images(Path(root).expanduser()) if root else list(sample_photos().values())
-        self.split = split_photos(photos, settings.split)
+        self.run_split = RunSplit.of(settings, folder)
+        self.split, self.settings, self.folder = self.run_split.paths(), settings, folder
         crop = min(crop or settings.size, settings.size)
         self.train_set = RandomExamples(self.split.train, settings, masks, folder, crop, seed)
         self.validation_set = Examples(self.split.validation, settings, masks, folder)
-        self.batch_size, self.workers = batch_size, settings.workers
+        self.batch_size = batch_size
+
+    def prepare_data(self) -> None:
+        if self.folder:
+            self.run_split.save(self.folder)
 
     def setup(self, stage: str) -> None:
         # No other photo may stand in for a damaged one here, or that would count twice.
@@ -141,8 +151,12 @@ class PhotoData(LightningDataModule):
             readable = [path for path in examples.photos if examples.read(path) is not None]
             examples.photos = readable or examples.photos
 
-    def train_dataloader(self) -> DataLoader[Any]:
-        return self._loader(self.train_set, StepSampler(self.trainer, self.batch_size))
+    def train_dataloader(self) -> Iterable[Any]:
+        """All the examples of a step come as one batch, which the module splits to accumulate."""
+        size = self.batch_size * getattr(self.trainer.lightning_module, "micro_batches", 1)
+        fresh = math.ceil(size / self.settings.reuse)
+        loader = self._loader(self.train_set, StepSampler(self.trainer, fresh), fresh)
+        return loader if fresh == size else Ring(loader, size, self.trainer, self.train_set.seed)
 
     def val_dataloader(self) -> DataLoader[Any]:
         # DistributedSampler would repeat some images to even out the shares. Lightning refuses
@@ -150,13 +164,11 @@ class PhotoData(LightningDataModule):
         share, ranks = range(len(self.validation_set)), self.trainer.world_size
         if len(share) >= ranks:
             share = share[self.trainer.global_rank :: ranks]
-        return self._loader(self.validation_set, share)
+        return self._loader(self.validation_set, share, self.batch_size)
 
-    def _loader(self, examples: Examples, indices: Iterable[int]) -> DataLoader[Any]:
-        on_gpu, workers = self.trainer.strategy.root_device.type == "cuda", self.workers
+    def _loader(self, examples: Examples, indices: Iterable[int], size: int) -> DataLoader[Any]:
+        on_gpu, workers = self.trainer.strategy.root_device.type == "cuda", self.settings.workers
         if workers is None:  # on a CPU they would compete with training
             spare = suggested_max_num_workers(self.trainer.num_devices)
             workers = min(spare, MOST_WORKERS) if on_gpu else 0
-        return DataLoader(
-            examples, self.batch_size, sampler=indices, num_workers=workers, pin_memory=on_gpu
-        )
+        return DataLoader(examples, size, sampler=indices, num_workers=workers, pin_memory=on_gpu)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from picec.data.crops import split_photos, view
-from picec.data.samples import sample_photos
+from picec.data.crops import view
+from picec.data.split import find_photos, split_photos
 from picec.errors import InputError
 from picec.evaluation.settings import Evaluation, Holes
 from picec.io.reading import find_images, read_mask, read_rgb
@@ -52,11 +52,9 @@ class Case:
 def sources(settings: Evaluation) -> list[tuple[Path, int]]:
     """Each picture's file, and which of its views it is."""
     data = settings.data
-    photos = (
-        find_images(Path(data.root).expanduser()) if data.root else list(sample_photos().values())
-    )
+    photos = find_photos(data)
     if (part := settings.part or ("test" if data.split[2] else "all")) != "all":
-        photos = getattr(split_photos(photos, data.split), part)
+        photos = getattr(split_photos(photos, data), part)
     if not photos:
         raise InputError(f"data.split={data.split} leaves no {part} photos; try part=all")
     return [(path, which) for path in photos for which in range(data.views)][: settings.limit]

@@ -62,9 +62,19 @@ class Perceptual(nn.Module):
                 features.append(x)
         return features
 
+    @property
+    def shapes(self) -> list[tuple[int, int]]:
+        """For each of the features, its channels and how often the picture was halved."""
+        used = [name for name in self.path if name in self.layers]
+        return [
+            (len(self.get_buffer(name)), int(name.removeprefix("relu")[0]) - 1) for name in used
+        ]
+
+    def distance(self, features: Sequence[Tensor], truth: Sequence[Tensor]) -> Tensor:
+        return (direction_distance if self.normalized else feature_distance)(features, truth)
+
     def forward(self, image: Tensor, truth: Tensor) -> Tensor:
-        distance = direction_distance if self.normalized else feature_distance
-        return distance(self.features(image), self.features(truth))
+        return self.distance(self.features(image), self.features(truth))
 
 
 def _load(backbone: str) -> dict[str, Tensor]:

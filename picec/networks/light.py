@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from picec.errors import InputError
-from picec.networks.model import PATHS, checked_paths, stack_inputs
+from picec.networks.model import Architecture, stack_inputs
 
 LEVELS = 4
 GAIN = 4.0
@@ -17,7 +17,7 @@ GAIN = 4.0
 
 
 @dataclass
-class Light:
+class Light(Architecture):
     """Channels and residual blocks at 1/2, 1/4, 1/8 and 1/16 of the resolution.
 
     `widths` and `blocks` are G3's; the `guide_` ones are G1's and G2's.
@@ -28,21 +28,24 @@ class Light:
     blocks: Sequence[int] = (1, 1, 2, 3)
     guide_widths: Sequence[int] = (24, 48, 64, 96)
     guide_blocks: Sequence[int] = (0, 1, 1, 2)
-    paths: Sequence[str] = PATHS
 
     def __post_init__(self) -> None:
-        self.paths = checked_paths(self.paths)
+        super().__post_init__()
         for name, values in vars(self).items():
-            if name != "paths" and len(values) != LEVELS:
-                raise InputError(f"model.{name} needs {LEVELS} values, one for each level")
-            setattr(self, name, tuple(values))
+            if name.endswith(("widths", "blocks", "attention")):
+                setattr(self, name, tuple(values))
+                least = 1 if name.endswith("widths") else 0
+                if len(values) != LEVELS or min(values) < least:
+                    raise InputError(f"model.{name} needs {LEVELS} values of at least {least}")
 
-    def generators(self) -> tuple[nn.Module, nn.Module, nn.Module]:
+    def guide_generators(self) -> tuple["UNet", "UNet"]:
         return (
             EdgeGenerator(5, 1, self.guide_widths, self.guide_blocks),
             ColorGenerator(7, 3, self.guide_widths, self.guide_blocks),
-            CompletionGenerator(8, 3, self.widths, self.blocks),
         )
+
+    def generators(self) -> tuple[nn.Module, nn.Module, nn.Module]:
+        return *self.guide_generators(), CompletionGenerator(8, 3, self.widths, self.blocks)
 
     def draw_edges(self, logits: Tensor) -> Tensor:
         # The focal loss alone leaves a faint map in which few pixels pass one half. This puts

@@ -1,7 +1,8 @@
 """PIC-EC's three generators as one model, whatever their architecture."""
 
 from collections.abc import Sequence
-from typing import ClassVar, NamedTuple, Protocol
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -15,24 +16,50 @@ SIDE_MULTIPLE = 16
 """The sides of the networks' inputs must be multiples of this."""
 
 
-class Architecture(Protocol):
-    """A dataclass of plain values that builds G1, G2 and G3."""
+@dataclass
+class Architecture:
+    """The base of every `model`: a dataclass of plain values with `network` or `generators`."""
 
-    name: ClassVar[str]
-    paths: Sequence[str]
+    name: ClassVar[str] = "custom"
+    paths: Sequence[str] = field(default=PATHS, kw_only=True)
     """The maps that G3 is shown. Leaving one out is an ablation."""
+
+    def __post_init__(self) -> None:
+        if not set(self.paths) <= set(PATHS):
+            raise InputError(f"model.paths must be among {PATHS}, not {self.paths}")
+        self.paths = tuple(path for path in PATHS if path in self.paths)
+
+    def network(self, inputs: int, outputs: int) -> nn.Module:
+        """A network from (N, inputs, H, W) to (N, outputs, H, W), with no last activation."""
+        raise InputError(f"model: {type(self).__name__} must define network(inputs, outputs)")
 
     def generators(self) -> tuple[nn.Module, nn.Module, nn.Module]:
         """Three modules of `(image, maps, hole)`: float32 edge logits, colours and an image."""
+        return (
+            Generator(self.network(5, 1)),
+            Generator(self.network(7, 3), corrects=1),
+            Generator(self.network(8, 3), corrects=0),
+        )
 
     def draw_edges(self, logits: Tensor) -> Tensor:
         """G1's logits as a map in [0, 1], where more than one half is an edge."""
+        return logits.sigmoid()
 
 
-def checked_paths(paths: Sequence[str]) -> tuple[str, ...]:
-    if not set(paths) <= set(PATHS):
-        raise InputError(f"model.paths must be among {PATHS}, not {paths}")
-    return tuple(path for path in PATHS if path in paths)
+class Generator(nn.Module):
+    """A plain network as a generator. In the hole, it is added to the input that it `corrects`."""
+
+    def __init__(self, network: nn.Module, corrects: int | None = None) -> None:
+        super().__init__()
+        self.network, self.corrects = network, corrects
+
+    def forward(self, image: Tensor, maps: Tensor, hole: Tensor) -> Tensor:
+        # Contiguous, since a network that was not written for channels-last may call `view`.
+        output = self.network(stack_inputs(self, image, maps, hole).contiguous()).float()
+        shape = (len(hole), 1 if self.corrects is None else 3, *hole.shape[2:])
+        if output.shape != shape:
+            raise InputError(f"model: the network gives {tuple(output.shape)} in place of {shape}")
+        return output if self.corrects is None else (image, maps)[self.corrects] + hole * output
 
 
 class Prediction(NamedTuple):

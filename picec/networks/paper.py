@@ -1,6 +1,5 @@
 """The generators of Table 1."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, cast
 
@@ -8,20 +7,21 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.parametrizations import spectral_norm
 
-from picec.networks.model import PATHS, checked_paths, stack_inputs
+from picec.errors import at_least
+from picec.networks.model import Architecture, stack_inputs
 
 
 @dataclass
-class Paper:
+class Paper(Architecture):
     """Table 1 has a `width` of 64 and 8 residual `blocks`."""
 
     name: ClassVar[str] = "paper"
     width: int = 64
     blocks: int = 8
-    paths: Sequence[str] = PATHS
 
     def __post_init__(self) -> None:
-        self.paths = checked_paths(self.paths)
+        super().__post_init__()
+        at_least("model", self, width=1, blocks=0)
 
     def generators(self) -> tuple[nn.Module, nn.Module, nn.Module]:
         return (
@@ -29,9 +29,6 @@ class Paper:
             ColorGenerator(self, inputs=7, outputs=3),
             CompletionGenerator(self, inputs=8, outputs=3, inserted=4),
         )
-
-    def draw_edges(self, logits: Tensor) -> Tensor:
-        return logits.sigmoid()
 
 
 def normalised(convolution: nn.Conv2d) -> nn.Sequential:

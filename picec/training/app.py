@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from hydra.core.config_store import ConfigStore
-from omegaconf import MISSING, DictConfig
+from hydra.core.global_hydra import GlobalHydra
+from omegaconf import MISSING, DictConfig, OmegaConf
 
 from picec.data.settings import DataSettings
 from picec.experiments.hydra_app import CONF, launch
@@ -21,6 +22,15 @@ class TrainConfig(Recipe):
 
 
 ConfigStore.instance().store("train_schema", TrainConfig)
+
+
+def _stage_for(model: str) -> str:
+    """The choice of `stage` that has the model's name, if there is one."""
+    choices = GlobalHydra.instance().config_loader().get_group_options("stage")
+    return model if model in choices else "light"
+
+
+OmegaConf.register_new_resolver("stage_for", _stage_for, replace=True)
 
 
 def _train(config: DictConfig, run: Run) -> None:

@@ -13,7 +13,7 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 from picec.experiments.charts import Chart, write_charts
 from picec.experiments.wandb_run import log_pictures
 from picec.io.image_grid import write_sheet
-from picec.training.module import TrainingModule, tolerated
+from picec.training.module import TrainingModule, warn_on_error
 
 log = logging.getLogger(__name__)
 
@@ -36,10 +36,8 @@ class Progress(Callback):
     ) -> None:
         assert isinstance(pl_module, TrainingModule)
         self.steps, self.worked = self.steps + 1, self.worked + self._lap()
-        seconds, images = (
-            self.worked + self.waited,
-            pl_module.settings.batch_size * trainer.world_size,
-        )
+        seconds = self.worked + self.waited
+        images = pl_module.settings.batch_size * pl_module.micro_batches * trainer.world_size
         pace = {
             "images_per_second": self.steps * images / seconds,
             "data_wait": self.waited / seconds,
@@ -50,7 +48,7 @@ class Progress(Callback):
             self.on_train_start(trainer, pl_module)
 
     def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        _report(trainer, "validation:", validation=True)
+        _report(trainer, "before training:" if trainer.sanity_checking else "validation:", True)
         self.mark = time.perf_counter()
 
 
@@ -67,8 +65,8 @@ def _report(trainer: Trainer, heading: str, validation: bool) -> None:
 class Pictures(Callback):
     """At each validation, the first batch as panels and the curves so far."""
 
-    def __init__(self, folder: Path, tracked: Any) -> None:
-        self.folder, self.tracked = folder, tracked
+    def __init__(self, folder: Path, wandb_run: Any) -> None:
+        self.folder, self.wandb_run = folder, wandb_run
 
     def on_validation_batch_start(
         self,
@@ -82,15 +80,15 @@ class Pictures(Callback):
         assert isinstance(pl_module, TrainingModule)
         if batch_idx or not trainer.is_global_zero:
             return
-        with tolerated("drawing the panels"):
+        with warn_on_error("drawing the panels"):
             if rows := pl_module.panels(batch):
                 write_sheet(rows, path := self.folder / "panels" / f"{trainer.global_step:06}.png")
-                if self.tracked:
-                    log_pictures(self.tracked, {f"{pl_module.name}/panels": path})
+                if self.wandb_run:
+                    log_pictures(self.wandb_run, {f"{pl_module.name}/panels": path})
 
     def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        if trainer.is_global_zero:
-            with tolerated("drawing the curves"):
+        if trainer.is_global_zero and not trainer.sanity_checking:
+            with warn_on_error("drawing the curves"):
                 trainer.loggers[0].save()
                 write_curves(self.folder)
 

@@ -48,6 +48,8 @@ class SaveBest(Callback):
 
     def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         assert isinstance(pl_module, TrainingModule)
+        if trainer.sanity_checking:
+            return
         name, sign = pl_module.best_by
         score = sign * float(trainer.callback_metrics.get(f"{pl_module.name}/val_{name}", math.nan))
         if trainer.strategy.broadcast(score > self.best):
@@ -66,9 +68,9 @@ class SaveLatest(Callback):
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         # This replaces Lightning's handler, which exits with 0 and can hang under DDP.
         for number in (signal.SIGTERM, signal.SIGINT):
-            self.previous[number] = signal.signal(number, self._note)
+            self.previous[number] = signal.signal(number, self._on_signal)
 
-    def _note(self, number: int, _: FrameType | None) -> None:
+    def _on_signal(self, number: int, _: FrameType | None) -> None:
         self.received = number
         # Sent to the whole job, the signal kills the loader's workers. torch would then raise
         # in the middle of this step.

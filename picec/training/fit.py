@@ -1,6 +1,5 @@
 """Running one stage under Lightning."""
 
-import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +9,6 @@ from typing import Any
 from pytorch_lightning import Callback, LightningDataModule, Trainer
 from pytorch_lightning.callbacks import EMAWeightAveraging
 from pytorch_lightning.loggers import CSVLogger, Logger, WandbLogger
-from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 from pytorch_lightning.utilities.warnings import PossibleUserWarning
@@ -19,8 +17,10 @@ from picec.errors import InputError
 from picec.networks.weights import read_checkpoint
 from picec.training.callbacks import Pictures, Progress
 from picec.training.checkpoints import BEST, LATEST, AtomicCheckpointIO, SaveBest, SaveLatest
+from picec.training.cluster import cluster_environment
 from picec.training.module import TrainingModule
 from picec.training.settings import TrainerSettings
+from picec.utils.device import pick_device
 
 
 @contextmanager
@@ -37,36 +37,39 @@ def fit(
     data: LightningDataModule,
     settings: TrainerSettings,
     folder: Path,
-    tracked: Any = None,
+    wandb_run: Any = None,
+    validate_first: bool = False,
 ) -> dict[str, float]:
     """Train `stage` to its last step, from the checkpoint in `folder` if any, and validate it."""
     latest = folder / LATEST
     ddp = DDPStrategy(find_unused_parameters=stage.has_idle_parameters, broadcast_buffers=False)
     loggers: list[Logger] = [CSVLogger(folder, name="")]
-    if tracked:
-        loggers.append(WandbLogger(experiment=tracked))
+    if wandb_run:
+        loggers.append(WandbLogger(experiment=wandb_run))
     callbacks: list[Callback] = [Progress(), SaveLatest(latest, settings.save_every)]
-    callbacks += [SaveBest(folder / BEST), Pictures(folder, tracked)]
+    callbacks += [SaveBest(folder / BEST), Pictures(folder, wandb_run)]
     if stage.settings.average:
         callbacks.insert(0, EMAWeightAveraging(decay=stage.settings.average, use_buffers=False))
-    # Lightning would wait for Slurm to start the other ranks, even in an allocation of one task.
-    alone = [LightningEnvironment()] if os.environ.get("SLURM_NTASKS") == "1" else []
+    stage.micro_batches = settings.accumulate_grad_batches
+    stage.max_gradient_norm = settings.gradient_clip_val
+    automatic = settings.accelerator == "auto"  # for which Lightning would take Apple's MPS
     if settings.compile:
         stage.compile_networks()
     try:
         trainer = Trainer(
-            accelerator=settings.accelerator,
+            accelerator=pick_device().type if automatic else settings.accelerator,
             devices=settings.devices,
-            strategy=ddp if settings.devices > 1 else "auto",
+            num_nodes=settings.num_nodes,
+            strategy=ddp if settings.ranks > 1 else "auto",
             max_steps=stage.settings.steps,
             max_epochs=-1,
             val_check_interval=settings.validate_every,
             check_val_every_n_epoch=None,
-            num_sanity_val_steps=0,
+            num_sanity_val_steps=-1 if validate_first and not latest.exists() else 0,
             log_every_n_steps=settings.log_every,
             logger=loggers,
             callbacks=callbacks,
-            plugins=[AtomicCheckpointIO(), *alone],
+            plugins=[AtomicCheckpointIO(), cluster_environment(settings)],
             default_root_dir=folder,
             use_distributed_sampler=False,
             enable_checkpointing=False,

@@ -1,6 +1,7 @@
 """The loop of PIC-EC's stages: k discriminator updates, then one generator update."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -14,32 +15,33 @@ from picec.training.settings import StageSettings
 
 
 @dataclass
-class Attempt:
-    """One generator pass: its unweighted losses, and what the discriminator must tell apart."""
-
+class GeneratorPass:
+    output: Tensor
+    """The generator's own, from which `fake` was made."""
     losses: dict[str, Tensor]
-    real: Tensor
-    fake: Tensor
+    """The terms that need no discriminator, unweighted."""
+    real: list[Tensor]
+    """The discriminator's inputs."""
+    fake: list[Tensor]
+
+    def pairs(self) -> list[Tensor]:
+        """The real and the fake inputs as one batch, cut off from the generator."""
+        return [torch.cat(pair).detach() for pair in zip(self.real, self.fake, strict=True)]
 
 
-class Stage(TrainingModule):
-    """A subclass names its parameters, makes an `Attempt` and scores a validation batch."""
+class GANModule(TrainingModule):
+    """A subclass sets a `discriminator` if it has one, and defines `generate`."""
 
     settings: StageSettings
     matches_features: ClassVar[bool] = False
 
-    def __init__(
-        self,
-        model: nn.Module,
-        settings: StageSettings,
-        discriminator: nn.Module | None,
-        precision: str,
-    ) -> None:
+    def __init__(self, model: nn.Module, settings: StageSettings, precision: str) -> None:
         super().__init__(model, settings, precision)
-        self.discriminator = discriminator
+        self.discriminator: nn.Module | None = None
+        self.loss_weights: dict[str, float] = vars(settings.weights).copy()
 
     @abstractmethod
-    def attempt(self, batch: Any) -> Attempt: ...
+    def generate(self, batch: Any) -> GeneratorPass: ...
 
     @property
     def has_idle_parameters(self) -> bool:
@@ -48,43 +50,84 @@ class Stage(TrainingModule):
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:
         optimizers = super().configure_optimizers()
         if self.discriminator is not None:
-            optimizers.append(
-                self.adam(self.discriminator.parameters(), self.settings.adversary.lr)
-            )
+            optimizers.append(torch.optim.Adam(self.discriminator.parameters()))
         return optimizers
+
+    def training_step(self, batch: Any, index: int) -> None:
+        if self.discriminator is not None and self.micro_batches > 1:
+            # The discriminator needs all batches first, and their graphs would not fit together.
+            with torch.no_grad(), self.autocast():
+                batches = [self.generate(part).pairs() for part in self.split(batch)]
+            self._update_discriminator(self.discriminator, batches)
+        super().training_step(batch, index)
 
     def objective(self, batch: Any) -> Objective:
         with self.autocast():
-            attempt = self.attempt(batch)
-        terms, weights, notes = Objective(attempt.losses, vars(self.settings.weights).copy(), {})
-        if self.discriminator is not None:
-            notes["discriminator"] = self._update_discriminator(self.discriminator, attempt)
-            terms |= self._adversarial_losses(self.discriminator, attempt)
-            progress = self.global_step / self.settings.steps
-            weights["adversarial"] = adversarial_weight(self.settings.adversary, progress)
-            notes["adversarial_weight"] = weights["adversarial"]
-        return Objective(terms, weights, notes)
+            generated = self.generate(batch)
+        if self.discriminator is None:
+            return Objective(generated.losses, self.loss_weights, {})
+        if self.micro_batches == 1:
+            self._update_discriminator(self.discriminator, [generated.pairs()])
 
-    def _update_discriminator(self, discriminator: nn.Module, attempt: Attempt) -> Tensor:
+        terms = self._adversarial_losses(self.discriminator, generated)
+        weight = adversarial_weight(self.settings.adversary, self.global_step / self.settings.steps)
+        logs: dict[str, Tensor | float] = {"adversarial_weight": weight}
+        if self.settings.adversary.balanced:
+            weights = self.loss_weights | {"adversarial": 1.0}
+            total = torch.stack([weights[name] * term for name, term in terms.items()]).sum()
+            logs["adversarial_weight"] = add_balanced(generated.output, total, weight)
+            terms = {name: term.detach() for name, term in terms.items()}
+        return Objective(
+            generated.losses | terms, self.loss_weights | {"adversarial": weight}, logs
+        )
+
+    def _update_discriminator(
+        self, discriminator: nn.Module, batches: Sequence[list[Tensor]]
+    ) -> None:
+        adversary = self.settings.adversary
         # The bare optimiser, because Lightning's wrapper would count these as steps.
-        optimizer = self.trainer.optimizers[1]
-        optimizer.param_groups[0]["lr"] = self.settings.adversary.lr
-        both = torch.cat([attempt.real, attempt.fake.detach()])
-        for _ in range(self.settings.adversary.updates):
-            with self.autocast():
-                loss = losses.discriminator_adversarial(*discriminator(both)[-1].chunk(2))
+        optimizer = self.optimizer(
+            1, adversary.lr, adversary.betas or self.settings.betas
+        ).optimizer
+        for _ in range(adversary.updates):
             optimizer.zero_grad()
-            self.manual_backward(loss)
+            mean = torch.zeros((), device=self.device)
+            for pairs in batches:
+                with self.autocast():
+                    real, fake = discriminator(*pairs)[-1].chunk(2)
+                loss = losses.discriminator_adversarial(real, fake) / len(batches)
+                self.manual_backward(loss)
+                mean += loss.detach()
+            self.clip(optimizer)
             optimizer.step()
-        return loss.detach()
+        self.log(f"{self.name}/discriminator", mean)
 
-    def _adversarial_losses(self, discriminator: nn.Module, attempt: Attempt) -> dict[str, Tensor]:
+    def _adversarial_losses(
+        self, discriminator: nn.Module, generated: GeneratorPass
+    ) -> dict[str, Tensor]:
         # In eval mode, spectral norm gives the real and the fake pass the same weights.
         discriminator.eval().requires_grad_(False)
         with self.autocast():
-            fake = discriminator(attempt.fake)
+            fake = discriminator(*generated.fake)
             terms = {"adversarial": losses.generator_adversarial(fake[-1])}
             if self.matches_features:
-                terms["matching"] = losses.feature_distance(fake, discriminator(attempt.real))
+                terms["matching"] = losses.feature_distance(fake, discriminator(*generated.real))
         discriminator.train().requires_grad_(True)
         return terms
+
+
+def add_balanced(output: Tensor, loss: Tensor, ratio: float) -> Tensor:
+    """Add `loss` to the next backward pass, with `ratio` times the other losses' gradient norm.
+
+    Both norms are taken at `output`, so the generator is gone through only once. Returns the
+    weight that `loss` gets, which that pass fills in.
+    """
+    [gradient] = torch.autograd.grad(loss, output, retain_graph=True)
+    weight = gradient.new_zeros(())
+
+    def add(others: Tensor) -> Tensor:
+        weight.copy_(ratio * others.norm() / gradient.norm().clamp_min(1e-12))
+        return others + weight * gradient
+
+    output.register_hook(add)
+    return weight

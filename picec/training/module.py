@@ -3,13 +3,16 @@
 import logging
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
+from lightning_utilities import apply_to_collection
 from pytorch_lightning import LightningModule
+from pytorch_lightning.core.optimizer import LightningOptimizer
 from torch import Tensor, nn
 from torchmetrics import MeanMetric
 
@@ -24,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def tolerated(what: str) -> Iterator[None]:
+def warn_on_error(what: str) -> Iterator[None]:
     """For scores and pictures, which are not worth a training run."""
     try:
         yield
@@ -36,7 +39,7 @@ class Objective(NamedTuple):
     terms: dict[str, Tensor]
     weights: dict[str, float]
     """One for each of the `terms`."""
-    notes: dict[str, Tensor | float]
+    logs: dict[str, Tensor | float]
     """Logged, but not minimised."""
 
 
@@ -45,6 +48,12 @@ class TrainingModule(LightningModule, ABC):
     score_names: ClassVar[tuple[str, ...]]
     best_by: ClassVar[tuple[str, int]]
     """The score that picks the best checkpoint, and 1 if higher is better or else -1."""
+
+    seed = 0
+    micro_batches = 1
+    """How many batches an update accumulates. They arrive as one, and `objective` sees each."""
+    max_gradient_norm: float | None = None
+    _micro_batch = 0
 
     def __init__(self, model: Any, settings: Schedule, precision: str) -> None:
         super().__init__()
@@ -83,31 +92,63 @@ class TrainingModule(LightningModule, ABC):
         enabled = native if self.precision == "auto" else self.precision == "bf16"
         return torch.autocast(self.device.type, torch.bfloat16, enabled=enabled)
 
-    def adam(self, parameters: Iterable[Tensor], lr: float) -> torch.optim.Adam:
-        return torch.optim.Adam(parameters, lr, (self.settings.betas[0], self.settings.betas[1]))
-
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:
-        build = Muon if self.settings.optimizer == "muon" else self.adam
-        return [build(self.generator_parameters(), self.settings.lr)]
+        kind = Muon if self.settings.optimizer == "muon" else torch.optim.Adam
+        return [kind(self.generator_parameters(), self.settings.lr)]
+
+    def optimizer(self, index: int, lr: float, betas: Sequence[float]) -> LightningOptimizer:
+        """With this step's settings, which a checkpoint must not overrule."""
+        optimizers = self.optimizers()
+        optimizer = optimizers[index] if isinstance(optimizers, list) else optimizers
+        assert isinstance(optimizer, LightningOptimizer)
+        [group] = optimizer.param_groups
+        group["lr"] = lr
+        if "betas" in group:
+            group["betas"] = tuple(betas)
+        return optimizer
+
+    @property
+    def micro_step(self) -> int:
+        """The number of the batch at hand, counted over the stage. It seeds what is random."""
+        return self.global_step * self.micro_batches + self._micro_batch
+
+    def split(self, batch: Any) -> Iterator[Any]:
+        """A step's batches. Each seeds torch, so that noise and dropout resume exactly."""
+        for index in range(self.micro_batches):
+            self._micro_batch = index
+            seeds = np.random.SeedSequence([self.seed, self.micro_step, self.global_rank])
+            torch.manual_seed(int(seeds.generate_state(1)[0]))
+            yield apply_to_collection(
+                batch, Tensor, lambda x: x.tensor_split(self.micro_batches)[self._micro_batch]
+            )
+
+    def clip(self, optimizer: torch.optim.Optimizer) -> None:
+        if self.max_gradient_norm:
+            self.clip_gradients(optimizer, self.max_gradient_norm, "norm")
 
     def training_step(self, batch: Any, _: int) -> None:
-        terms, weights, notes = self.objective(batch)
-        notes["lr"] = learning_rate(self.settings, self.global_step)
-        optimizer = self.trainer.strategy._lightning_optimizers[0]
-        optimizer.param_groups[0]["lr"] = notes["lr"]
+        lr = learning_rate(self.settings, self.global_step)
+        optimizer = self.optimizer(0, lr, self.settings.betas)
         optimizer.zero_grad()
-        self.manual_backward(torch.stack([weights[name] * terms[name] for name in terms]).sum())
+        means: dict[str, Any] = defaultdict(float)
+        for part in self.split(batch):
+            terms, weights, logs = self.objective(part)
+            total = torch.stack([weights[name] * terms[name] for name in terms]).sum()
+            self.manual_backward(total / self.micro_batches)
+            for name, value in (terms | logs).items():
+                means[name] += torch.as_tensor(value).detach() / self.micro_batches
         # Only now, since reading a value makes the host wait for a GPU.
-        for name, value in terms.items():
-            if not value.isfinite():
+        for name in terms:
+            if not (value := means[name]).isfinite():
                 raise InputError(
                     f"{self.name}: the {name} loss is {value:g} at step {self.global_step}"
                 )
-        self.log_dict({f"{self.name}/{name}": value for name, value in (terms | notes).items()})
+        self.log_dict({f"{self.name}/{name}": x for name, x in (means | {"lr": lr}).items()})
+        self.clip(optimizer.optimizer)
         optimizer.step()
 
     def validation_step(self, batch: Any, _: int) -> None:
-        with tolerated("scoring"):
+        with warn_on_error("scoring"):
             for name, values in self.scores(batch).items():
                 self.means[name].update(values)  # type: ignore[operator]
 

@@ -43,7 +43,7 @@ class Muon(torch.optim.Optimizer):
         velocities = [self.state[parameter]["velocity"] for parameter in parameters]
         torch._foreach_lerp_(velocities, gradients, 1 - MOMENTUM)
         nesterov = torch.stack(torch._foreach_lerp(gradients, velocities, MOMENTUM))
-        matrices = nesterov.reshape(len(parameters), len(parameters[0]), -1)
+        matrices = nesterov.reshape(len(parameters), *parameters[0].shape[:1] or [1], -1)
         matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
         if parameters[0].ndim > 1:
             matrices = _orthogonalise(matrices).to(nesterov.dtype)

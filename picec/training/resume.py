@@ -10,8 +10,10 @@ from omegaconf import DictConfig, OmegaConf
 from picec.errors import InputError
 from picec.experiments.folders import SAVED_CONFIG
 from picec.experiments.hydra_app import checked, instantiate, recorded, refuse_taken
+from picec.experiments.inert import refuse_inert
 from picec.experiments.records import Run, is_first_rank, srun_step
 from picec.networks.shipped import SHIPPED
+from picec.training.settings import BETAS
 
 PATH_KEYS = ("data.root", "masks.root", "init")
 """Saved as absolute paths, so that a run resumes from any folder."""
@@ -44,6 +46,8 @@ def begin_job(config: DictConfig, run: Run, schema: type) -> tuple[Any, Run]:
         advice = f"choose another hydra.run.dir, or continue a training with resume={run.folder}"
         refuse_taken(config, run, schema, advice, is_first_rank())
     recipe = instantiate(config, schema)
+    if hasattr(recipe, "inert"):
+        refuse_inert(recipe.inert(), run.overrides)
     run = recorded(config, run, write=is_first_rank())
     import pytorch_lightning  # sets its own level on import
 
@@ -52,7 +56,14 @@ def begin_job(config: DictConfig, run: Run, schema: type) -> tuple[Any, Run]:
 
 
 def _saved(run: Run, schema: type) -> DictConfig:
-    return checked(OmegaConf.load(run.folder / SAVED_CONFIG), schema)
+    saved = checked(OmegaConf.load(run.folder / SAVED_CONFIG), schema)
+    # The first release took `betas` under Muon, and gave them to the discriminator alone.
+    for stage in [saved.stage] if "betas" in saved.stage else saved.stage.values():
+        if stage.optimizer == "muon" and stage.betas != BETAS:
+            if "adversary" in stage:
+                stage.adversary.betas = stage.betas
+            stage.betas = BETAS
+    return saved
 
 
 def _resumed(saved: DictConfig, config: DictConfig, overrides: list[str]) -> DictConfig:

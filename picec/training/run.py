@@ -13,19 +13,30 @@ from typing import Any
 import torch
 
 from picec.data.datamodule import PhotoData
-from picec.errors import InputError, one_line_errors
+from picec.errors import InputError, about, one_line_errors
 from picec.experiments.gpus import VISIBLE, visible_gpus
 from picec.experiments.records import Run, as_list, read_scores, write_scores
 from picec.experiments.worker import apart
 from picec.losses.perceptual import Perceptual
-from picec.networks.model import SIDE_MULTIPLE, PicEC
-from picec.networks.weights import RUN_WEIGHTS, load_model, read_checkpoint, save_model
+from picec.networks.attentive import Attentive, grow
+from picec.networks.light import Light
+from picec.networks.model import SIDE_MULTIPLE, Architecture, PicEC
+from picec.networks.weights import (
+    BUILDERS,
+    BUILT_IN,
+    RUN_WEIGHTS,
+    describe_network,
+    load_model,
+    read_checkpoint,
+    restore,
+    save_model,
+)
 from picec.training.artifacts import training_run
 from picec.training.callbacks import logged_rows
 from picec.training.checkpoints import LATEST
 from picec.training.fit import fit
 from picec.training.settings import STAGE_NAMES, Recipe
-from picec.training.stages import STAGES, CompletionStage, PicECStage
+from picec.training.stages import STAGES, PicECStage
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +47,7 @@ def train(recipe: Recipe, run: Run) -> dict[str, float]:
     Returns the last validation scores of each stage.
     """
     folder, model = run.folder, _initial_model(recipe)
+    pretrained = model.trained.copy()
     # All stages are built first, so that a mistake in a late one shows before any training.
     plan = {name: _prepare(recipe, name, model, folder) for name in recipe.stages}
     for (earlier, _), (later, _) in pairwise(plan.values()):
@@ -45,7 +57,7 @@ def train(recipe: Recipe, run: Run) -> dict[str, float]:
         log.warning("leaking maps: these scores follow the paper's protocol and flatter the model")
         scores["leaking_maps"] = True
 
-    with training_run(run, recipe.logger) as tracked, ExitStack() as stack:
+    with training_run(run, recipe.logger) as wandb_run, ExitStack() as stack:
         beside = None
         if {"edge", "color"} <= plan.keys() - finished:
             beside = stack.enter_context(_color_beside(recipe, folder))
@@ -55,10 +67,11 @@ def train(recipe: Recipe, run: Run) -> dict[str, float]:
                 model.trained.update(stage.trains)
                 continue
             if name == "color" and beside:
-                _join(beside, folder / name, tracked)
+                _join(beside, folder / name, wandb_run)
             if name == "completion" and not set(model.architecture.paths) <= model.trained:
                 log.warning("G3 gets true maps where G1 or G2 is untrained; init=RUN supplies them")
-            scores |= fit(stage, data, recipe.trainer, folder / name, tracked)
+            fine_tunes = not pretrained.isdisjoint(stage.trains)
+            scores |= fit(stage, data, recipe.trainer, folder / name, wandb_run, fine_tunes)
             model.trained.update(stage.trains)
             if stage.trainer.is_global_zero:
                 save_model(model, folder / RUN_WEIGHTS)
@@ -80,7 +93,7 @@ def _color_beside(recipe: Recipe, folder: Path) -> Iterator[Popen[bytes] | None]
     settings = recipe.trainer
     gpus = [] if settings.accelerator == "cpu" else visible_gpus()
     wanted = len(gpus) > 1 if settings.side_by_side is None else settings.side_by_side
-    if settings.devices > 1 or not wanted:
+    if settings.ranks > 1 or not wanted:
         yield None
         return
     with apart(
@@ -101,23 +114,50 @@ def _train_color(recipe: Recipe, folder: Path) -> None:
         )
 
 
-def _join(process: Popen[bytes], folder: Path, tracked: Any) -> None:
+def _join(process: Popen[bytes], folder: Path, wandb_run: Any) -> None:
     if code := process.wait():
         raise InputError(f"the colour stage ended with the exit status {code}")
-    for row in logged_rows(folder) if tracked else []:
-        tracked.log({"trainer/global_step": row.pop("step"), **row})
+    for row in logged_rows(folder) if wandb_run else []:
+        wandb_run.log({"trainer/global_step": row.pop("step"), **row})
 
 
 def _initial_model(recipe: Recipe) -> PicEC:
     torch.manual_seed(recipe.seed)
-    model = PicEC(recipe.model)
+    model = _new_model(recipe.model)
     for source in as_list(recipe.init):
         start = load_model(source)
-        if start.architecture != model.architecture:
-            raise InputError(f"init: {source} holds {start.architecture}, not {model.architecture}")
+        old, new = start.architecture, model.architecture
+        grows = isinstance(new, Attentive) and isinstance(old, Light) and old.paths == new.paths
+        if not grows and _identity(start) != _identity(model):
+            raise InputError(f"init: {source} holds {old}, not {new}")
         for name in start.trained:
-            model.get_submodule(name).load_state_dict(start.get_submodule(name).state_dict())
+            generator, trained = model.get_submodule(name), start.get_submodule(name)
+            if grows:
+                with about(f"init: {source}"):
+                    grow(generator, trained)
+            else:
+                generator.load_state_dict(trained.state_dict())
         model.trained |= start.trained
+    return model
+
+
+def _identity(model: PicEC) -> tuple[type, str]:
+    """Equal for equal architectures, whether their fields are lists or tuples."""
+    return type(model.architecture), describe_network(model)["architecture"]
+
+
+def _new_model(architecture: Any) -> PicEC:
+    if not isinstance(architecture, Architecture):
+        raise InputError("model: _target_ must be a subclass of picec.networks.model.Architecture")
+    model = PicEC(architecture)
+    if type(architecture) not in BUILT_IN:
+        try:  # now, and not after the training
+            restore(model.state_dict(), describe_network(model), BUILDERS)
+        except (InputError, TypeError) as error:
+            raise InputError(
+                f"model: the weights of {type(architecture).__name__} would not load again; "
+                "make it a @dataclass of plain values, at the top level of its module"
+            ) from error
     return model
 
 
@@ -129,15 +169,18 @@ def _prepare(recipe: Recipe, name: str, model: PicEC, folder: Path) -> tuple[Pic
     seed = (recipe.seed, STAGE_NAMES.index(name))
     torch.manual_seed(recipe.seed + STAGE_NAMES.index(name))  # whichever stages came before
     data = PhotoData(recipe.data, recipe.masks, settings.batch_size, settings.crop, seed, folder)
-    perceptual = None
-    if issubclass(STAGES[name], CompletionStage) and settings.weights.perceptual:
-        perceptual = Perceptual(**vars(recipe.perceptual))
-    return STAGES[name](model, settings, perceptual, recipe.trainer.precision, recipe.seed), data
+    perceptual = Perceptual(**vars(recipe.perceptual)) if recipe.needs_vgg(name) else None
+    precision = recipe.trainer.precision
+    return STAGES[name](model, settings, perceptual, precision, recipe.seed, recipe.losses), data
 
 
 def _share_discriminator(earlier: PicECStage, later: PicECStage) -> None:
     """Fine-tuning goes on against the D3 that G3 was trained with."""
     first, second = earlier.settings.adversary, later.settings.adversary
-    alike = first.enabled and second.enabled and first.width == second.width
+    alike = (
+        first.enabled
+        and second.enabled
+        and (first.kind, first.width) == (second.kind, second.width)
+    )
     if earlier.name == "completion" and alike:
         later.discriminator = earlier.discriminator

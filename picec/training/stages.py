@@ -6,26 +6,28 @@ from typing import Any, ClassVar
 import numpy as np
 import torch
 from kornia.color import rgb_to_grayscale
-from torch import Tensor
+from torch import Tensor, nn
+from torch._functorch import config as functorch_config
 
+from picec.errors import InputError
 from picec.guides.inputs import Example
 from picec.io.image_grid import panels
 from picec.losses import terms as losses
 from picec.losses.perceptual import Perceptual
 from picec.metrics import image as metrics
-from picec.networks.discriminator import PatchDiscriminator
-from picec.networks.model import GENERATORS, PicEC
+from picec.networks.discriminator import FeatureDiscriminator, PatchDiscriminator
+from picec.networks.model import GENERATORS, PicEC, Prediction
 from picec.networks.weights import NETWORK, describe_network
-from picec.training.gan import Attempt, Stage
-from picec.training.settings import StageSettings
+from picec.training.gan import GANModule, GeneratorPass
+from picec.training.settings import CustomLoss, StageSettings
 
 PANEL_ROWS = 4
 
 
-class PicECStage(Stage):
+class PicECStage(GANModule):
     model: PicEC
     trains: ClassVar[tuple[str, ...]]
-    judged_channels: ClassVar[int] = 3
+    discriminator_channels: ClassVar[int] = 3
 
     def __init__(
         self,
@@ -34,13 +36,18 @@ class PicECStage(Stage):
         perceptual: Perceptual | None = None,
         precision: str = "auto",
         seed: int = 0,
+        custom_losses: Mapping[str, CustomLoss] | None = None,
     ) -> None:
-        adversary = settings.adversary
-        judge = (
-            PatchDiscriminator(self.judged_channels, adversary.width) if adversary.enabled else None
-        )
-        super().__init__(model, settings, judge, precision)
+        super().__init__(model, settings, precision)
         self.perceptual, self.seed = perceptual, seed
+        if (adversary := settings.adversary).enabled and adversary.kind == "features":
+            assert perceptual is not None
+            self.discriminator = FeatureDiscriminator(perceptual.shapes[1:], adversary.width)
+        elif adversary.enabled:
+            self.discriminator = PatchDiscriminator(self.discriminator_channels, adversary.width)
+        given = (custom_losses or {}).items()
+        self.custom_losses = {name: loss for name, loss in given if self.name in loss.stages}
+        self.loss_weights |= {name: loss.weight for name, loss in self.custom_losses.items()}
 
     def setup(self, stage: str) -> None:
         # Frozen generators are in eval mode too, or spectral norm would go on changing them.
@@ -49,14 +56,23 @@ class PicECStage(Stage):
                 name in self.trains
             )
 
+    def on_fit_start(self) -> None:
+        # They are no submodules, so that checkpoints do not depend on them.
+        for loss in self.custom_losses.values():
+            if isinstance(loss.function, nn.Module):
+                loss.function.to(self.device).eval().requires_grad_(False)
+
     def generator_parameters(self) -> Iterator[Tensor]:
         for name in self.trains:
             yield from self.model.get_submodule(name).parameters()
 
     def compile_networks(self) -> None:
-        for network in (*self.model.children(), self.perceptual):
-            if network is not None:
-                network.compile()
+        for network in self.model.children():
+            network.compile()
+        if self.perceptual is not None:
+            # A balanced feature discriminator goes back through VGG twice, which this forbids.
+            functorch_config.donated_buffer = False
+            self.perceptual.features = torch.compile(self.perceptual.features)  # type: ignore[method-assign]
 
     def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
         """The other generators stay as they are: one may have been trained at the same time."""
@@ -79,15 +95,28 @@ class PicECStage(Stage):
             for image, edges, colors, truth, hole in zip(*layers, strict=True)
         ]
 
-    def edge_path(self, batch: Example) -> tuple[Tensor, Tensor]:
-        """The composite edge map and its focal loss."""
-        logits, composite = self.model.edges(batch.known, batch.hole)
-        return composite, losses.focal(logits, batch.truth.edges, batch.hole)
+    def edge_path(self, batch: Example) -> tuple[Prediction, dict[str, Tensor]]:
+        """G1's prediction and its direct losses."""
+        edges = self.model.edges(batch.known, batch.hole)
+        terms = {"focal": losses.focal(edges.raw, batch.truth.edges, batch.hole)}
+        return edges, terms | self.custom_terms("edges", edges, batch)
 
-    def color_path(self, batch: Example) -> tuple[Tensor, Tensor]:
-        """The composite colour map and its pixel loss."""
-        colors, composite = self.model.colors(batch.known, batch.hole)
-        return composite, losses.pixel(colors, batch.truth.colors, batch.hole)
+    def color_path(self, batch: Example) -> tuple[Prediction, dict[str, Tensor]]:
+        """G2's prediction and its direct losses."""
+        colors = self.model.colors(batch.known, batch.hole)
+        terms = {"color": losses.pixel(colors.raw, batch.truth.colors, batch.hole)}
+        return colors, terms | self.custom_terms("colors", colors, batch)
+
+    def custom_terms(self, layer: str, prediction: Prediction, batch: Example) -> dict[str, Tensor]:
+        terms = {
+            name: loss.function(prediction.composite, getattr(batch.truth, layer), batch.hole)
+            for name, loss in self.custom_losses.items()
+            if loss.compares == layer
+        }
+        for name, value in terms.items():
+            if not isinstance(value, Tensor) or value.ndim:
+                raise InputError(f"losses.{name} must give a tensor that holds a single number")
+        return terms
 
 
 class EdgeStage(PicECStage):
@@ -97,18 +126,18 @@ class EdgeStage(PicECStage):
     trains = ("edge",)
     score_names = ("precision", "recall", "f1", "f1_within_1px")
     best_by = ("f1_within_1px", 1)
-    judged_channels = 2
+    discriminator_channels = 2
     matches_features = True
 
-    def attempt(self, batch: Example) -> Attempt:
-        edges, focal = self.edge_path(batch)
+    def generate(self, batch: Example) -> GeneratorPass:
+        (logits, edges), terms = self.edge_path(batch)
         grey = rgb_to_grayscale(batch.truth.image)
         real, fake = (torch.cat([drawn, grey], dim=1) for drawn in (batch.truth.edges, edges))
-        return Attempt({"focal": focal}, real, fake)
+        return GeneratorPass(logits, terms, [real], [fake])
 
     def scores(self, batch: Example) -> dict[str, Tensor]:
         with self.autocast():
-            edges, _ = self.edge_path(batch)
+            edges = self.model.edges(batch.known, batch.hole).composite
         exact, near = (
             metrics.edge_scores(edges, batch.truth.edges, batch.hole, px) for px in (0, 1)
         )
@@ -124,14 +153,14 @@ class ColorStage(PicECStage):
     best_by = ("hole_l1", -1)
     matches_features = True
 
-    def attempt(self, batch: Example) -> Attempt:
-        colors, loss = self.color_path(batch)
-        return Attempt({"color": loss}, batch.truth.colors, colors)
+    def generate(self, batch: Example) -> GeneratorPass:
+        (raw, colors), terms = self.color_path(batch)
+        return GeneratorPass(raw, terms, [batch.truth.colors], [colors])
 
     def scores(self, batch: Example) -> dict[str, Tensor]:
         known, truth, hole = batch
         with self.autocast():
-            colors, _ = self.color_path(batch)
+            colors = self.model.colors(known, hole).composite
         return {
             "hole_l1": metrics.l1(colors, truth.colors, hole),
             "smooth_fill_hole_l1": metrics.l1(known.colors, truth.colors, hole),
@@ -146,31 +175,38 @@ class CompletionStage(PicECStage):
     score_names = ("hole_psnr", "psnr", "ssim", "l1")
     best_by = ("hole_psnr", 1)
 
-    def attempt(self, batch: Example) -> Attempt:
+    def generate(self, batch: Example) -> GeneratorPass:
         return self.complete(batch, *self.guides(batch))
 
     def guides(self, batch: Example) -> tuple[Tensor, Tensor]:
         """Predicted maps; the true ones stand in for a path that has not been trained."""
-        ready = self.model.trained.union(self.trains)
+        (known, truth, hole), ready = batch, self.model.trained.union(self.trains)
         return (
-            self.edge_path(batch)[0] if "edge" in ready else batch.truth.edges,
-            self.color_path(batch)[0] if "color" in ready else batch.truth.colors,
+            self.model.edges(known, hole).composite if "edge" in ready else truth.edges,
+            self.model.colors(known, hole).composite if "color" in ready else truth.colors,
         )
 
-    def complete(self, batch: Example, edges: Tensor, colors: Tensor) -> Attempt:
+    def complete(self, batch: Example, edges: Tensor, colors: Tensor) -> GeneratorPass:
         known, truth, hole = batch
         # Some true maps teach G3 to follow its guides, and so a user's strokes.
-        rng = np.random.default_rng([self.seed, self.global_step, self.global_rank])
+        rng = np.random.default_rng([self.seed, self.micro_step, self.global_rank])
         chosen = torch.from_numpy(rng.random((2, len(hole), 1, 1, 1)) < self.settings.true_maps)
         true_edges, true_colors = chosen.to(hole.device)
         edges = torch.where(true_edges, truth.edges, edges)
         colors = torch.where(true_colors, truth.colors, colors)
 
-        image, composite = self.model.image(known, edges, colors, hole)
-        terms = {"pixel": losses.pixel(image, truth.image, hole)}
+        image = self.model.image(known, edges, colors, hole)
+        terms = {"pixel": losses.pixel(image.raw, truth.image, hole)}
+        real, fake = [truth.image], [image.composite]
         if self.perceptual is not None:
-            terms["perceptual"] = self.perceptual(composite, truth.image)
-        return Attempt(terms, truth.image, composite)
+            features, true_features = map(self.perceptual.features, (image.composite, truth.image))
+            terms["perceptual"] = self.perceptual.distance(features, true_features)
+            if isinstance(self.discriminator, FeatureDiscriminator):
+                # The first layer is large, and holds little that the pixels do not.
+                real, fake = real + true_features[1:], fake + features[1:]
+        return GeneratorPass(
+            image.raw, terms | self.custom_terms("image", image, batch), real, fake
+        )
 
     def scores(self, batch: Example) -> dict[str, Tensor]:
         known, truth, hole = batch
@@ -190,12 +226,11 @@ class JointStage(CompletionStage):
     name = "joint"
     trains = GENERATORS
 
-    def attempt(self, batch: Example) -> Attempt:
-        edges, focal = self.edge_path(batch)
-        colors, color = self.color_path(batch)
-        attempt = self.complete(batch, edges, colors)
-        attempt.losses |= {"focal": focal, "color": color}
-        return attempt
+    def generate(self, batch: Example) -> GeneratorPass:
+        (edges, edge_terms), (colors, color_terms) = self.edge_path(batch), self.color_path(batch)
+        generated = self.complete(batch, edges.composite, colors.composite)
+        generated.losses |= edge_terms | color_terms
+        return generated
 
 
 STAGES: dict[str, type[PicECStage]] = {

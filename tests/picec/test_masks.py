@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from scipy.ndimage import binary_fill_holes
 
 from picec import InputError
-from picec.masks import MaskFolder, Mixture, Speckle, Squares, Strokes
+from picec.masks import MaskFolder, Mixture, Objects, Speckle, Squares, Strokes
 
 seeds = st.integers(0, 10**6)
 
@@ -30,6 +31,14 @@ def test_strokes_reach_their_coverage_and_follow_the_seed(seed):
     np.testing.assert_array_equal(hole, strokes(128, np.random.default_rng(seed)))
 
 
+@given(seeds)
+def test_an_object_is_one_solid_shape_of_about_its_extent(seed):
+    hole = Objects(extent=(0.3, 0.3), count=1)(200, np.random.default_rng(seed))
+    assert 0 < hole.mean() < 0.15
+    np.testing.assert_array_equal(binary_fill_holes(hole), hole)
+    assert max(hole.any(axis=0).sum(), hole.any(axis=1).sum()) >= 15
+
+
 @pytest.mark.parametrize("invert", [False, True])
 def test_a_folder_gives_four_rotations_and_their_flips(tmp_path, invert):
     shape = np.zeros((8, 8), bool)
@@ -52,6 +61,7 @@ def test_a_mixture_follows_its_weights():
     [
         lambda: Squares(side=(128, 128)),
         lambda: Strokes(coverage=(0.5, 2)),
+        lambda: MaskFolder(""),
         lambda: Speckle(coverage=(0.5,)),
         lambda: Mixture({"a": Squares()}, {"b": 1}),
     ],

@@ -1,13 +1,16 @@
-from pathlib import Path
+from itertools import islice
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 from PIL import Image
+from torch.utils.data import DataLoader
 
 from picec import InputError
-from picec.data.crops import split_photos, view
-from picec.data.datamodule import PhotoData
+from picec.data.crops import view
+from picec.data.datamodule import PhotoData, StepSampler
+from picec.data.ring import Ring
 from picec.data.settings import DataSettings
 from picec.masks import Speckle, Squares
 
@@ -17,13 +20,6 @@ def folder(tmp_path, photo):
     for number in range(4):
         Image.fromarray(np.roll(photo, 20 * number, axis=0)[:70]).save(tmp_path / f"{number}.png")
     return tmp_path
-
-
-def test_celeba_is_split_as_in_the_paper(recipe):
-    photos = [Path(f"{number}.jpg") for number in range(30_000)]
-    split = split_photos(photos, recipe("data=celeba_hq", "data.root=x").data.split)
-    assert [len(part) for part in split] == [28_000, 1_000, 1_000]
-    assert {*split.train, *split.validation, *split.test} == set(photos)
 
 
 def test_paris_is_split_by_picture_before_its_three_crops(recipe, folder):
@@ -66,6 +62,22 @@ def test_masks_that_hide_everything_are_refused():
         PhotoData(DataSettings(size=32), Speckle((1, 1))).train_set[0]
 
 
-def test_one_photo_is_too_few():
-    with pytest.raises(InputError, match="too few"):
-        split_photos([Path("a.jpg")], [19, 1, 0])
+def test_made_up_pictures_take_their_share():
+    plain, mixed = (
+        PhotoData(DataSettings(size=32, synthetic=share), None).train_set for share in (0, 0.3)
+    )
+    changed = [not np.array_equal(plain[index], mixed[index]) for index in range(40)]
+    assert 6 <= sum(changed) <= 18
+
+
+def test_the_ring_uses_each_example_several_times_and_follows_from_the_step():
+    def batches(start, count):
+        device = SimpleNamespace(root_device=torch.device("cpu"))
+        trainer = SimpleNamespace(global_step=start, global_rank=0, world_size=1, strategy=device)
+        loader = DataLoader(range(10**4), 2, sampler=StepSampler(trainer, 2))
+        return torch.stack(list(islice(Ring(loader, 8, trainer, [0]), count)))
+
+    whole = batches(0, 400)
+    assert all(len(batch.unique()) == 8 for batch in whole)
+    assert whole.flatten().bincount()[200:700].float().mean() == pytest.approx(4, abs=0.3)
+    assert torch.equal(batches(70, 30), whole[70:100])

@@ -75,3 +75,15 @@ def test_perceptual_reads_the_papers_layers_of_a_local_vgg(tmp_path, depths, tap
 def test_an_unknown_layer_is_refused():
     with pytest.raises(InputError, match="relu5_1"):
         Perceptual("untrained", ["relu9_1"])
+
+
+def test_direction_distance_is_one_less_the_cosine():
+    fake, real = tensor([[3.0, 4.0], [0.0, 9.0]]), tensor([[8.0, 6.0], [0.0, 1.0]])
+    assert losses.direction_distance([fake] * 2, [real] * 2) == pytest.approx(0.04, abs=1e-4)
+
+
+def test_a_normalized_perceptual_loss_compares_directions():
+    image, truth = torch.rand(2, 1, 3, 8, 8)
+    perceptual = Perceptual("untrained", ["relu2_1"], normalized=True)
+    features = map(perceptual.features, (image, truth))
+    assert perceptual(image, truth) == losses.direction_distance(*features)

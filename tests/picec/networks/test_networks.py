@@ -79,3 +79,39 @@ def test_folded_upsampling_is_nearest_neighbours_and_a_convolution():
     doubled = torch.cat([x.repeat_interleave(2, 2).repeat_interleave(2, 3), maps], dim=1)
     expected = torch.conv2d(torch.nn.ReflectionPad2d(1)(doubled), kernel)
     torch.testing.assert_close(upsampled_convolution(x, maps, kernel), expected, atol=1e-4, rtol=0)
+
+
+def random_layers(seed, side=32):
+    random = torch.Generator().manual_seed(seed)
+    return Layers(*(torch.rand(1, n, side, side, generator=random) for n in (3, 1, 3)))
+
+
+HOLE = torch.zeros(1, 1, 32, 32, dtype=torch.bool)
+HOLE[..., 8:24, 4:20] = True
+
+
+@pytest.mark.parametrize("paths", [["edge", "color"], ["edge"], ["color"], []])
+def test_g3_sees_the_maps_of_its_paths_and_no_others(paths):
+    model = PicEC(Paper(width=4, blocks=0, paths=paths)).eval()
+    known, other = random_layers(0), random_layers(1)
+    plain = model.image(known, known.edges, known.colors, HOLE).raw
+    changed = {"edge": (other.edges, known.colors), "color": (known.edges, other.colors)}
+    for path, maps in changed.items():
+        assert torch.equal(model.image(known, *maps, HOLE).raw, plain) == (path not in paths)
+
+
+def test_composites_keep_what_is_known_and_stay_in_range():
+    torch.manual_seed(0)
+    model, known = PicEC(Paper(width=4, blocks=0)).eval(), random_layers(0)
+    for generator in (model.color, model.completion):
+        generator.register_forward_hook(lambda _, __, output: 20 * output - 10)
+    for result, given in zip(model(known, HOLE), known, strict=True):
+        assert torch.equal(result * ~HOLE, given * ~HOLE)
+        assert not torch.equal(result, given)
+        assert 0 <= result.min() <= result.max() <= 1
+
+
+def test_the_papers_generators_see_nothing_of_the_smooth_fill():
+    model, known, other = PicEC(Paper(width=4, blocks=0)).eval(), *map(random_layers, (0, 1))
+    filled = Layers(*(torch.where(HOLE, a, b) for a, b in zip(other, known, strict=True)))
+    torch.testing.assert_close(model(filled._replace(edges=known.edges), HOLE), model(known, HOLE))

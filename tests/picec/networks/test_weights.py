@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 import torch
 from safetensors.torch import save_file
@@ -35,7 +37,12 @@ def test_untrained_generators_do_not_inpaint(saved):
     [
         ({"format_version": "2"}, "newer format version 2"),
         ({"format": "pt"}, "not a picec weight file"),
-        ({"architecture": '{"name": "paper", "width": 8}'}, "does not hold a model"),
+        ({"architecture": '{"name": "paper", "width": 5, "blocks": 1}'}, "does not hold a model"),
+        ({"architecture": '{"name": "paper", "width": 9000}'}, "more or wider layers"),
+        ({"architecture": '{"name": "paper", "width": 1, "blocks": 1000000000}'}, "more or wider"),
+        ({"architecture": "[]"}, "does not hold a model"),
+        ({"architecture": '{"name": "custom"}', "class": "this.Zen"}, "PICEC_MODULES"),
+        ({"architecture": '{"name": "custom"}', "class": "builtins.print"}, "not a subclass"),
     ],
 )
 def test_foreign_files_are_named_as_such(saved, change, message):
@@ -44,6 +51,26 @@ def test_foreign_files_are_named_as_such(saved, change, message):
     save_file(tensors, other, metadata | change)
     with pytest.raises(InputError, match=message):
         load_model(other)
+    assert "this" not in sys.modules
+
+
+@pytest.mark.parametrize("value", [torch.nan, torch.inf])
+def test_weights_that_are_not_finite_are_refused(saved, value):
+    model, path = saved
+    model.completion.output.bias.data[1] = value
+    save_model(model, path)
+    with pytest.raises(InputError, match=r"completion\.output\.bias are NaN or infinite"):
+        load_model(path)
+
+
+def test_a_checkpoints_suffix_may_be_in_capitals(trained_run, tmp_path):
+    (tmp_path / "B.CKPT").write_bytes((trained_run / "edge/best.ckpt").read_bytes())
+    assert load_model(tmp_path / "B.CKPT").trained == {"edge"}
+
+
+def test_an_onnx_file_is_named_as_such():
+    with pytest.raises(InputError, match="is an ONNX model"):
+        load_model("model.onnx")
 
 
 def test_a_truncated_file_is_refused(saved):

@@ -9,6 +9,7 @@ from picec.experiments.hydra_app import CONF
 from picec.experiments.records import read_scores
 from picec.masks import Squares
 from picec.metrics import image as metrics
+from picec.networks.model import Architecture
 from picec.networks.paper import Paper
 from picec.networks.weights import SHIPPED, load_model, read_checkpoint
 from picec.training import app
@@ -17,7 +18,7 @@ from picec.training.settings import LossWeights
 CHOICES = [
     f"{path.parent.name}={path.stem}".replace("ablation=", "+ablation=")
     for path in sorted(CONF.glob("*/*.yaml"))
-    if path.stem != "config"
+    if path.stem != "config" and path.parent.name not in ("solver", "prior")
 ]
 QUICK = ["experiment=smoke", "data.size=32", "trainer=cpu", "stages=[edge]"]
 
@@ -33,7 +34,7 @@ def test_every_config_composes(recipe, tmp_path, choice):
     extra = [f"masks.root={tmp_path}"] if choice == "masks=folder" else []
     built = recipe(choice, "data.root=photos", *extra)
     assert callable(built.masks)
-    assert built.model.name == ("paper" if choice == "model=paper" else "light")
+    assert isinstance(built.model, Architecture)
 
 
 def test_the_paper_preset_is_section_4_3(recipe):
@@ -76,11 +77,18 @@ def test_the_paper_preset_is_section_4_3(recipe):
         ("stages=[joint,edge]", "in that order"),
         ("perceptual.backbone=gone.safetensors", "gone.safetensors"),
         ("data.root=a=b", "a=b"),
+        ("data.root=", "data.root is empty"),
+        ("model.widths=[8,0,8,8]", "at least 1"),
+        ("model._target_=builtins.dict", "must be a subclass"),
+        ("trainer.num_nodes=2", "needs srun"),
+        ("stage.edge.optimizer=muon stage.edge.betas=[0.5,0.9]", "Muon has no betas"),
+        ("stage.edge.weights.pixel=2", "stage.edge.weights.pixel cannot act"),
+        ("stage.edge.adversary.kind=features", "completion and joint"),
     ],
 )
 def test_mistakes_get_one_line(main, error_of, override, cause):
     Path("empty").mkdir()
-    assert cause in error_of(main, "experiment=smoke", "logger=disabled", override)
+    assert cause in error_of(main, "experiment=smoke", "logger=disabled", *override.split())
     assert not Path("gone").exists()
     assert not list(Path().rglob("*.ckpt"))
 
@@ -101,7 +109,8 @@ def test_resume_keeps_the_runs_settings_but_for_those_given(main, error_of):
     assert "latest.ckpt is damaged" in error_of(main, "resume=run")
 
 
-def test_fine_tuning_starts_from_the_shipped_weights(main, photo):
+def test_fine_tuning_starts_from_the_shipped_weights(main, photo, caplog):
+    caplog.set_level("INFO", "picec")
     Path("photos").mkdir()
     for name in "ab":
         Image.fromarray(photo).save(f"photos/{name}.png")
@@ -110,6 +119,19 @@ def test_fine_tuning_starts_from_the_shipped_weights(main, photo):
     main(["experiment=finetune", "data.root=photos", *small, *averaged])
     before, after = (load_model(source).completion.output.weight for source in (SHIPPED, "run"))
     assert 0 < (after - before).norm() < 0.01 * before.norm()
+    assert caplog.messages[0].startswith("joint before training: hole_psnr")
+
+
+def test_a_run_of_the_first_release_with_betas_under_muon_resumes(main):
+    muon = ["stage.edge.optimizer=muon", "stage.edge.adversary.betas=[0.5,0.8]"]
+    main([*QUICK, *muon, "logger=disabled", "trainer.max_steps=1", "hydra.run.dir=run"])
+    saved = OmegaConf.load("run/config.yaml")
+    saved.stage.edge.betas = saved.stage.edge.adversary.pop("betas")
+    OmegaConf.save(saved, "run/config.yaml")
+    for steps, extra, betas in ((2, [], (0.5, 0.8)), (3, [muon[1].replace("8", "7")], (0.5, 0.7))):
+        main(["resume=run", f"trainer.max_steps={steps}", *extra])
+        states = read_checkpoint(Path("run/edge/latest.ckpt"))["optimizer_states"]
+        assert states[1]["param_groups"][0]["betas"] == betas
 
 
 def test_a_run_folder_holds_curves_panels_and_both_checkpoints(main):

@@ -3,6 +3,7 @@
 import os
 import random
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -48,7 +49,7 @@ def assert_same_weights(first, second):
 def test_two_processes_train_as_one_with_a_double_batch(tmp_path, command):
     # The focal loss is a plain mean, so splitting a batch over ranks does not change it.
     # Three validation photos do not split evenly, so none may count twice.
-    common = [*QUICK, "trainer.precision=fp32", "data.split=[2,1,0]"]
+    common = [*QUICK, "trainer.precision=fp32", "data.split=[2,1,0]", "data.split_by=shuffle"]
     for devices, batch in ((1, 4), (2, 2)):
         sizes = [f"trainer.devices={devices}", f"stage.edge.batch_size={batch}"]
         command("picec-train", *common, *sizes, f"hydra.run.dir={devices}")
@@ -56,6 +57,31 @@ def test_two_processes_train_as_one_with_a_double_batch(tmp_path, command):
     for key in ("model.edge.output.weight", "discriminator.output.weight"):
         assert (one[key] - two[key]).abs().mean() < 2e-6
     assert read_scores(tmp_path / "2") == pytest.approx(read_scores(tmp_path / "1"), abs=1e-3)
+
+
+def test_the_tasks_of_srun_are_the_ranks_of_one_run(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    step = {"JOB_ID": 7, "STEP_ID": 0, "NTASKS": 2, "STEP_NUM_TASKS": 2, "STEP_NUM_NODES": 2}
+    settings = ["trainer.num_nodes=2", "trainer.accumulate_grad_batches=2", "trainer.max_steps=3"]
+    settings += ["stage.edge.adversary.balanced=true", "data.reuse=2"]
+    (tmp_path / "train.py").write_text(SAVING_RANKS)
+    tasks = []
+    for rank in (0, 1):
+        slurm = step | {"PROCID": rank, "NODEID": rank, "LOCALID": 0}
+        variables = {f"SLURM_{name}": str(value) for name, value in slurm.items()}
+        variables |= {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(port)}
+        arguments = [sys.executable, "train.py", *QUICK, *settings]
+        tasks.append(subprocess.Popen(arguments, cwd=tmp_path, env=os.environ | variables))
+    try:
+        assert [task.wait(timeout=600) for task in tasks] == [0, 0]
+    finally:
+        for task in tasks:
+            task.kill()
+    first, second = (torch.load(tmp_path / f"edge-{rank}.pt") for rank in (0, 1))
+    torch.testing.assert_close(first, second, rtol=0, atol=0)
+    [run] = (tmp_path / "outputs/train").iterdir()
+    assert load_model(run).trained == {"edge"}
 
 
 def test_ranks_end_every_stage_with_equal_weights(tmp_path):

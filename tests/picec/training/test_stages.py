@@ -12,10 +12,12 @@ from picec import InputError
 from picec.data.datamodule import PhotoData, RandomExamples
 from picec.experiments.records import Run
 from picec.losses import terms as losses
-from picec.networks.model import GENERATORS, PicEC
+from picec.losses.perceptual import Perceptual
+from picec.networks.model import GENERATORS, PATHS, PicEC
+from picec.networks.paper import Paper
 from picec.networks.weights import load_model, read_checkpoint
 from picec.training.fit import fit
-from picec.training.gan import Stage
+from picec.training.gan import GANModule
 from picec.training.muon import Muon
 from picec.training.run import train
 from picec.training.schedules import adversarial_weight, learning_rate
@@ -76,9 +78,9 @@ def test_a_stage_can_overfit_eight_examples(tiny, tmp_path, monkeypatch, name):
     settings = StageSettings(steps=80, optimizer="muon", lr=6e-3, decay=0.5)
     torch.manual_seed(0)
     stage = STAGES[name](PicEC(setup.model), replace(settings, adversary=Adversary(enabled=False)))
-    [before] = stage.attempt(default_collate(eight)).losses.values()
+    [before] = stage.generate(default_collate(eight)).losses.values()
     fit(stage, data, setup.trainer, tmp_path)
-    [after] = stage.attempt(default_collate(eight)).losses.values()
+    [after] = stage.generate(default_collate(eight)).losses.values()
     assert after < 0.6 * before
 
 
@@ -96,7 +98,7 @@ def test_the_joint_stage_takes_over_d3(tiny, tmp_path):
 
 @pytest.mark.parametrize("stop", [("color", 1), ("completion", 3), ("joint", 0)])
 def test_a_stopped_run_resumes_to_the_same_bits(tiny, trained_run, tmp_path, monkeypatch, stop):
-    step = Stage.training_step
+    step = GANModule.training_step
 
     def interrupted(self, batch, index):
         if (self.name, self.global_step) == stop:
@@ -105,7 +107,7 @@ def test_a_stopped_run_resumes_to_the_same_bits(tiny, trained_run, tmp_path, mon
 
     handler = signal.getsignal(signal.SIGINT)
     with monkeypatch.context() as patch:
-        patch.setattr(Stage, "training_step", interrupted)
+        patch.setattr(GANModule, "training_step", interrupted)
         with pytest.raises(SystemExit, match="143"):
             train(tiny("trainer.max_steps=4"), Run(tmp_path))
     assert signal.getsignal(signal.SIGINT) is handler
@@ -149,3 +151,89 @@ def test_muon_steps_alike_in_strong_and_weak_directions():
     Muon([kernel], lr=1).step()
     steps = kernel.detach().flatten() / (0.2 * 2**0.5)
     assert steps.tolist() == pytest.approx([-1, 0, 0, 1], abs=0.35)
+
+
+@pytest.fixture(scope="module")
+def batch(tiny):
+    setup = tiny()
+    examples = PhotoData(setup.data, setup.masks).train_set
+    return default_collate([examples[index] for index in range(4)])
+
+
+def stage_of(name, trained=GENERATORS, **settings):
+    torch.manual_seed(0)
+    model = PicEC(Paper(width=4, blocks=0)).eval()
+    model.trained = set(trained)
+    settings = StageSettings(**{"adversary": Adversary(width=4)} | settings)
+    return STAGES[name](model, settings, Perceptual("untrained", ["relu1_1", "relu2_1"]), "fp32")
+
+
+@pytest.mark.parametrize(
+    ("name", "layer"),
+    [("edge", "edges"), ("color", "colors"), ("completion", "image"), ("joint", "image")],
+)
+def test_the_truth_is_real_and_the_composite_is_fake(batch, name, layer):
+    stage = stage_of(name, true_maps=0)
+    generated, truth = stage.generate(batch), getattr(batch.truth, layer)
+    [real], [fake] = generated.real, generated.fake
+    composite = getattr(stage.model(batch.known, batch.hole), layer)
+    assert torch.equal(real[:, : truth.shape[1]], truth)
+    assert torch.equal(fake[:, : truth.shape[1]], composite)
+
+
+def test_the_direct_losses_compare_each_prediction_with_its_truth(batch):
+    stage, (known, truth, hole) = stage_of("joint", true_maps=0), batch
+    edges, colors = stage.model.edges(known, hole), stage.model.colors(known, hole)
+    image = stage.model.image(known, edges.composite, colors.composite, hole)
+    expected = {
+        "focal": losses.focal(edges.raw, truth.edges, hole),
+        "color": losses.pixel(colors.raw, truth.colors, hole),
+        "pixel": losses.pixel(image.raw, truth.image, hole),
+        "perceptual": stage.perceptual(image.composite, truth.image),
+    }
+    terms = stage.generate(batch).losses
+    torch.testing.assert_close(terms, expected)
+    guides = [stage.model.edge.output.bias, stage.model.color.output.bias]
+    assert all(gradient.any() for gradient in torch.autograd.grad(terms["pixel"], guides))
+
+
+@pytest.mark.parametrize(
+    ("true_maps", "trained", "shares"),
+    [(0, PATHS, [0, 0]), (0.25, PATHS, [0.25, 0.25]), (1, PATHS, [1, 1]), (0, ["edge"], [0, 1])],
+)
+def test_g3_gets_its_share_of_true_maps(batch, true_maps, trained, shares):
+    stage, seen = stage_of("completion", trained, true_maps=true_maps), []
+    truth = torch.cat([batch.truth.edges, batch.truth.colors], dim=1)
+    stage.model.completion.register_forward_pre_hook(lambda _, x: seen.append(x[1] == truth))
+    stage.micro_batches = 15
+    for _ in stage.split(batch.hole):
+        stage.generate(batch)
+    true = torch.cat(seen).flatten(2).all(dim=2).float()
+    assert true.mean(dim=0)[:2].tolist() == pytest.approx(shares, abs=0.12)
+    assert true_maps != 0.25 or not torch.equal(seen[0], seen[1])
+
+
+def test_feature_matching_compares_the_fake_with_the_real(batch):
+    stage = stage_of("color")
+    generated, discriminator = stage.generate(batch), stage.discriminator
+    terms = stage._adversarial_losses(discriminator, generated)
+    assert discriminator.training
+    fake, real = (discriminator.eval()(*x) for x in (generated.fake, generated.real))
+    assert terms["matching"] == losses.feature_distance(fake, real) > 0
+    assert terms["adversarial"] == losses.generator_adversarial(fake[-1])
+
+
+@pytest.mark.parametrize("experiment", ["polish", "polish_cpu"])
+def test_the_polishing_recipes_resume_to_the_same_bits(recipe, tmp_path, monkeypatch, experiment):
+    """With noise, a feature discriminator, accumulation, averaging and, for one, the ring."""
+    monkeypatch.setattr("picec.training.callbacks.write_curves", lambda _: None)
+    monkeypatch.setattr("picec.data.ring.CAPACITY", 2)
+    small = ["data.size=32", "data.root=null", "trainer=cpu", "logger=disabled", "init=null"]
+    small += ["perceptual.backbone=untrained", "perceptual.layers=[relu1_1,relu2_1,relu5_1]"]
+    small += ["model.widths=[8,8,32,32]", "model.guide_widths=[8,8,8,32]"]
+    small += ["stage.joint.batch_size=2", "trainer.accumulate_grad_batches=2"]
+    small += ["stage.joint.decay=0", "stage.joint.adversary.first_weight=0.4"]
+    for folder, steps in (("whole", 3), ("parts", 2), ("parts", 3)):
+        setup = recipe(f"experiment={experiment}", *small, f"trainer.max_steps={steps}")
+        train(setup, Run(tmp_path / folder))
+    assert_same_weights(tmp_path / "whole", tmp_path / "parts")
