@@ -1,24 +1,17 @@
 """`lrtc.complete`."""
 
+import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
+from lrtc.job import Job
 from lrtc.methods.result import Completion
-from lrtc.methods.solve import solve
-from lrtc.priors.registry import Registry
-from lrtc.problem.axes import BandAxis, inverse, public_order
-from lrtc.problem.limits import check_size, check_whole_size
-from lrtc.problem.missing import marked_entries, missing_entries, widened
-from lrtc.settings import METHODS, Auto, Method
+from lrtc.problem.axes import BandAxis
+from lrtc.settings import METHODS, Method
 from picec.errors import InputError
-from picec.utils.arrays import as_array
-from picec.utils.containers import like
-from picec.utils.device import pick_device
 from picec.utils.progress import showing_progress
 
 
@@ -38,38 +31,42 @@ def complete(
     dilate: int = 0,
     track: bool = False,
 ) -> Completion:
-    """Fill the missing entries of a matrix, or of a height x width x bands array or tensor.
+    """Fill the missing entries of a matrix, a height x width x bands array, or one of four axes.
 
-    Colour video has a fourth axis. `missing` marks the entries, each one or for all bands alike;
-    NaN and `numpy.ma` mark them too. Each of `weights`, a file or a training run, replaces the
-    shipped network of its kind. `prior` replaces the inpainters: it is an ONNX file, or a function
-    of an estimate in [0, 1] and its boolean gaps, both height x width x bands.
+    `data` is NumPy, torch, pandas or xarray, and comes back as it came. `missing` marks the
+    entries, each one or for all bands alike; NaN and `numpy.ma` mark them too.
+
+    Args:
+        weights: Files or training runs. Each replaces the shipped network of its kind.
+        prior: Replaces the inpainters: an ONNX file, or a function of an estimate in [0, 1] and
+            its boolean gaps, both height x width x bands.
+        band_axis: The axis of the bands or frames, or of a table's columns, if that is not the
+            last and no name says so. Of four axes it may be a pair: the bands, then time.
+        period: The number of rows or frames after which the data repeats.
+        bounds: The least and the greatest value that a fill may have.
+        keep_missing: A mask of entries to leave empty, and out of the fit.
+        dilate: Widens the holes by this many pixels in each frame, or rows in a table.
+        track: Follows what `missing` marks on some frames through the others. A mask that is the
+            same for all frames counts as drawn on the first.
     """
     if isinstance(method, str):
         if method not in METHODS:
             raise InputError(f"the method is one of {', '.join(METHODS)}, not {method}")
         method = METHODS[method]
-    if track:
-        raise InputError("tracking a mask is not available yet")
-    array = as_array(data)
-    order = public_order(array.shape, band_axis)
-    values = np.ma.getdata(array).transpose(order)
-    check_size(values.shape)
-    if not isinstance(method, Auto):
-        check_whole_size(values.shape)
     sources = [weights] if isinstance(weights, str | Path) else weights or []
-    registry = Registry(pick_device(device), sources, prior)
-    registry.check_used_by(method)
-    gaps = widened(missing_entries(array, missing, band_axis).transpose(order), dilate)
-    if keep_missing is not None:
-        keep_missing = marked_entries(keep_missing, array.shape, band_axis).transpose(order)
+    job = Job(method, sources, prior, device, period, bounds, dilate, track)
     with showing_progress(progress):
-        result = solve(
-            values, gaps, method, registry, period=period, bounds=bounds, keep_missing=keep_missing
-        )
-    back, errors = inverse(order), result.uncertainty
-    return replace(
-        result,
-        data=like(data, result.data.transpose(back)),
-        uncertainty=None if errors is None else like(data, errors.transpose(back), typed=False),
-    )
+        if _is_from("pandas", data, "DataFrame", "Series"):
+            from lrtc.labelled.frames import complete_frame
+
+            return complete_frame(job, data, missing, keep_missing, band_axis)
+        if _is_from("xarray", data, "DataArray", "Dataset"):
+            from lrtc.labelled.arrays import complete_labelled
+
+            return complete_labelled(job, data, missing, keep_missing, band_axis)
+        return job.run(data, missing, keep_missing, band_axis)
+
+
+def _is_from(library: str, data: Any, *classes: str) -> bool:
+    """Without importing `library`: whoever holds its data has done that."""
+    return any(isinstance(data, getattr(sys.modules.get(library), name, ())) for name in classes)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from picec.errors import InputError
 
-BandAxis = int | Sequence[int] | None
+BandAxis = int | str | Sequence[int | str] | None
+"""A name is that of a DataArray's dimension."""
 
 
 def public_order(shape: tuple[int, ...], band_axis: BandAxis = None) -> tuple[int, ...]:
@@ -16,8 +17,8 @@ def public_order(shape: tuple[int, ...], band_axis: BandAxis = None) -> tuple[in
     count = len(shape)
     if band_axis is None:
         return tuple(range(count))
-    given = list(band_axis) if isinstance(band_axis, Sequence) else [band_axis]
-    if any(not hasattr(axis, "__index__") or not -count <= axis < count for axis in given):
+    given = listed(band_axis)
+    if any(axis not in range(-count, count) for axis in given):
         raise InputError(f"the band axis is one of 0 to {count - 1} here, not {band_axis!r}")
     last = [int(axis) % count for axis in reversed(given)]
     if not 0 < len(set(last)) == len(last) <= max(1, count - 2):
@@ -27,6 +28,12 @@ def public_order(shape: tuple[int, ...], band_axis: BandAxis = None) -> tuple[in
     if count == 4 and len(last) == 1:
         last.insert(0, _time_axis(shape, last[0]))
     return (*(axis for axis in range(count) if axis not in last), *last)
+
+
+def listed(band_axis: BandAxis) -> list[int | str]:
+    if isinstance(band_axis, Sequence) and not isinstance(band_axis, str):
+        return list(band_axis)
+    return [] if band_axis is None else [band_axis]
 
 
 def inverse(order: Sequence[int]) -> tuple[int, ...]:

@@ -33,22 +33,29 @@ def missing_entries(array: np.ndarray, mask: Any = None, band_axis: BandAxis = N
 
 
 def marked_entries(mask: Any, shape: tuple[int, ...], band_axis: BandAxis = None) -> np.ndarray:
-    """A read-only view of `shape`. `mask` marks entries, or pixels of all frames or of each."""
-    hole, order = as_hole(mask), public_order(shape, band_axis)
+    """What `mask` marks, as a read-only view of `shape`."""
+    hole = as_hole(mask)
+    return np.broadcast_to(hole.reshape(mask_layout(hole.shape, shape, band_axis)), shape)
+
+
+def mask_layout(
+    mask_shape: tuple[int, ...], shape: tuple[int, ...], band_axis: BandAxis = None
+) -> tuple[int, ...]:
+    """The shape in which a mask broadcasts: it marks entries, or pixels of all frames or each."""
+    order = public_order(shape, band_axis)
     shared = [(), order[2:]]
     if len(shape) == 4:
         shared += [(channel_axis(shape),)] if band_axis is None else [order[3:], order[2:3]]
-    layouts = {
-        tuple(side for axis, side in enumerate(shape) if axis not in axes): tuple(
-            1 if axis in axes else side for axis, side in enumerate(shape)
-        )
-        for axes in reversed(shared)
-    }
-    for given, layout in layouts.items():
-        if hole.shape in (given, layout, (*given, 1)):
-            return np.broadcast_to(hole.reshape(layout), shape)
-    needed = " or ".join(map(str, reversed(layouts)))
-    raise InputError(f"the mask has the shape {hole.shape}, but the data needs {needed}")
+    needed = {}
+    for axes in shared:
+        given = tuple(side for axis, side in enumerate(shape) if axis not in axes)
+        layout = tuple(1 if axis in axes else side for axis, side in enumerate(shape))
+        if mask_shape in (given, layout, (*given, 1)):
+            return layout
+        needed[str(given)] = None
+    raise InputError(
+        f"the mask has the shape {mask_shape}, but the data needs {' or '.join(needed)}"
+    )
 
 
 def widened(missing: np.ndarray, pixels: int, band_axis: BandAxis = None) -> np.ndarray:
