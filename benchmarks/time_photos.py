@@ -16,7 +16,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from picec import Inpainter
 from picec.cli.main import main
 from picec.data.samples import sample_photos
-from picec.evaluation.cases import Case
+from picec.evaluation.cases import Sample
 from picec.evaluation.methods import patchmatch
 from picec.inference.pictures import Damaged
 from picec.inference.runner import Runner, network_inputs
@@ -45,7 +45,7 @@ def photos(folder: Path) -> None:
     compared("128 photos of 256 px, whole command", whole, "128 of those passes", 128 * plain_pass)
 
     pictures = [inputs.photo(256, 256, name) for name in sample_photos()]
-    cases = [Case("", photo, inputs.strokes(n), photo) for n, photo in enumerate(pictures)]
+    cases = [Sample("", photo, inputs.strokes(n), photo) for n, photo in enumerate(pictures)]
     if find_spec("patchmatch"):
         ours = seconds(lambda: [shipped(case.damaged, case.hole) for case in cases], 3, warm=True)
         theirs = seconds(lambda: list(map(patchmatch, cases)))

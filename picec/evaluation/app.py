@@ -5,6 +5,7 @@ from omegaconf import DictConfig
 
 from picec.evaluation.settings import Evaluation
 from picec.experiments.hydra_app import CONF, begin_scoring, instantiate, launch
+from picec.experiments.inert import refuse_inert
 from picec.experiments.records import Run
 
 ROOT = CONF / "evaluate" / "config.yaml"
@@ -14,6 +15,7 @@ ConfigStore.instance().store("evaluate_schema", Evaluation)
 
 def _evaluate(config: DictConfig, run: Run) -> None:
     settings = instantiate(config, Evaluation)
+    refuse_inert(settings.inert(), run.overrides)
     if begun := begin_scoring(config, run, Evaluation):
         from picec.evaluation.run import evaluate
 
@@ -21,4 +23,4 @@ def _evaluate(config: DictConfig, run: Run) -> None:
 
 
 def main() -> None:
-    launch(ROOT, _evaluate)
+    launch(ROOT, _evaluate, renamed={"holes": "masks"})

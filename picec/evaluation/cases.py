@@ -10,7 +10,7 @@ import numpy as np
 from picec.data.crops import view
 from picec.data.split import find_photos, split_photos
 from picec.errors import InputError
-from picec.evaluation.settings import Evaluation, Holes
+from picec.evaluation.settings import Evaluation, Masks
 from picec.io.reading import find_images, read_mask, read_rgb
 from picec.masks import Squares, Strokes, resize_hole
 from picec.utils.arrays import to_bytes, to_unit
@@ -35,7 +35,7 @@ class Condition:
 
 
 @dataclass
-class Case:
+class Sample:
     name: str
     """The condition's and the picture's, as a relative path without a suffix."""
     truth: np.ndarray
@@ -65,11 +65,11 @@ def picture(path: Path, which: int, settings: Evaluation) -> np.ndarray:
     return to_bytes(view(read_rgb(path, 4 * size), which, settings.data.views, size))
 
 
-def case(truth: np.ndarray, number: int, condition: Condition, settings: Evaluation) -> Case:
+def case(truth: np.ndarray, number: int, condition: Condition, settings: Evaluation) -> Sample:
     noise = np.random.default_rng([settings.seed, number]).normal(
         0, settings.noise / 255, truth.shape
     )
-    return Case(
+    return Sample(
         f"{condition.name}/{number:05}",
         truth,
         condition.hole(number),
@@ -77,11 +77,11 @@ def case(truth: np.ndarray, number: int, condition: Condition, settings: Evaluat
     )
 
 
-def conditions(holes: Holes, size: int, seed: int) -> list[Condition]:
-    files = find_images(Path(holes.root).expanduser()) if holes.root and holes.bins else []
+def conditions(masks: Masks, size: int, seed: int) -> list[Condition]:
+    files = find_images(Path(masks.root).expanduser()) if masks.root and masks.bins else []
 
     def from_file(path: Path) -> np.ndarray:
-        return resize_hole(read_mask(path) != holes.invert, size)
+        return resize_hole(read_mask(path) != masks.invert, size)
 
     def square(side: int) -> Condition:
         source = Squares([side / 256] * 2)
@@ -95,7 +95,7 @@ def conditions(holes: Holes, size: int, seed: int) -> list[Condition]:
         fitting = [path for path, share in shares.items() if low < share <= high]
         if files and not fitting:
             raise InputError(
-                f"no mask in {holes.root} hides {low:.0%} to {high:.0%}; change holes.bins"
+                f"no mask in {masks.root} hides {low:.0%} to {high:.0%}; change masks.bins"
             )
         order = np.random.default_rng(seed).permutation(len(fitting))
 
@@ -110,4 +110,4 @@ def conditions(holes: Holes, size: int, seed: int) -> list[Condition]:
 
         return Condition(IRREGULAR, f"{100 * low:g}-{100 * high:g}", 50 * (low + high), hole)
 
-    return [*map(square, holes.squares), *(irregular(*ends) for ends in pairwise(holes.bins))]
+    return [*map(square, masks.squares), *(irregular(*ends) for ends in pairwise(masks.bins))]

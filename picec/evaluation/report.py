@@ -11,7 +11,7 @@ from scipy import stats
 
 from picec.evaluation.cases import IRREGULAR, SQUARE, Condition
 from picec.experiments.charts import Chart, write_charts
-from picec.experiments.tables import escaped, latex, markdown, write_csv
+from picec.experiments.tables import Best, Rows, escaped, latex, markdown, marking_best, write_csv
 from picec.io.atomic import write_text
 from picec.metrics.image import PERFECT_PSNR
 
@@ -53,7 +53,7 @@ def summarise(rows: Sequence[dict[str, Any]]) -> Summary:
     values: dict[str, dict[tuple[str, str], list[float]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         for score in (name for name in row if name.removeprefix("hole_") in TITLES):
-            values[score][row["holes"], row["method"]].append(row[score])
+            values[score][row["mask"], row["method"]].append(row[score])
     return {
         score: {key: estimate(each) for key, each in cells.items()}
         for score, cells in values.items()
@@ -67,10 +67,23 @@ def _title(score: str) -> tuple[str, int]:
 
 def long_rows(summary: Summary) -> list[dict[str, Any]]:
     return [
-        {"score": score, "holes": holes, "method": method, "mean": cell.mean, "ci95": cell.margin}
+        {"score": score, "mask": mask, "method": method, "mean": cell.mean, "ci95": cell.margin}
         for score, cells in summary.items()
-        for (holes, method), cell in cells.items()
+        for (mask, method), cell in cells.items()
     ]
+
+
+def _table(score: str, cells: dict[tuple[str, str], Estimate], decimals: int) -> Rows:
+    """A row for each mask, with its best mean in bold."""
+    rows = []
+    for mask in dict.fromkeys(mask for mask, _ in cells):
+        means = {method: cell.mean for (of, method), cell in cells.items() if of == mask}
+        row = {"Mask": mask}
+        for method, mean in marking_best(score, means, f".{decimals}f").items():
+            text = cells[mask, method].text(decimals)
+            row[method] = Best(text) if isinstance(mean, Best) else text
+        rows.append(row)
+    return rows
 
 
 def write_report(summary: Summary, notes: Sequence[str], folder: Path) -> str:
@@ -79,11 +92,9 @@ def write_report(summary: Summary, notes: Sequence[str], folder: Path) -> str:
     source = "".join(f"% {' '.join(note.split())}\n" for note in notes)
     for score, cells in summary.items():
         title, decimals = _title(score)
-        rows: dict[str, dict[str, str]] = {}
-        for (holes, method), cell in cells.items():
-            rows.setdefault(holes, {"Holes": holes})[method] = cell.text(decimals)
-        page += f"\n## {title}\n\n{markdown(list(rows.values()))}"
-        source += f"\n% {title}\n{latex(list(rows.values()))}"
+        rows = _table(score, cells, decimals)
+        page += f"\n## {title}\n\n{markdown(rows)}"
+        source += f"\n% {title}\n{latex(rows)}"
     write_text(folder / "results.md", page)
     write_text(folder / "results.tex", source)
     write_csv(long_rows(summary), folder / "results.csv")

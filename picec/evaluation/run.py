@@ -15,7 +15,7 @@ from tqdm import tqdm
 from picec.errors import InputError, describe
 from picec.evaluation import cases, report
 from picec.evaluation.layout import ORIGINALS, result_path
-from picec.evaluation.methods import Method, Model, Outputs, build_methods
+from picec.evaluation.methods import Model, Outputs, build_methods
 from picec.evaluation.scoring import Scorer, fid
 from picec.evaluation.settings import Evaluation
 from picec.experiments.records import Run, write_scores
@@ -35,8 +35,8 @@ SHEET_ROWS = 10
 @torch.no_grad()
 def evaluate(settings: Evaluation, run: Run) -> report.Summary:
     """Write tables, curves and pictures into the run's folder."""
-    conditions = cases.conditions(settings.holes, settings.data.size, settings.seed)
-    sources, trial = cases.sources(settings), _Trial(settings, run.folder)
+    conditions = cases.conditions(settings.masks, settings.data.size, settings.seed)
+    sources, comparison = cases.sources(settings), _Comparison(settings, run.folder)
     with tracker(settings.logger, run) as tracked:
         unreadable = []
         for number, (path, which) in enumerate(tqdm(sources, unit="picture", disable=None)):
@@ -47,25 +47,28 @@ def evaluate(settings: Evaluation, run: Run) -> report.Summary:
                 unreadable.append(path)
                 continue
             row = number // max(len(sources) // SHEET_ROWS, 1)
-            trial.add(
+            comparison.add(
                 truth, path, [cases.case(truth, number, each, settings) for each in conditions], row
             )
         if len(unreadable) == len(sources):
             raise InputError(f"none of the photos, such as {unreadable[0]}, can be read")
-        if not trial.methods:
+        if not comparison.methods:
             return {}
 
-        summary = report.summarise(trial.rows) | trial.distances()
-        notes = _notes(settings, len(sources) - len(unreadable), len(set(unreadable)))
+        summary = report.summarise(comparison.rows) | comparison.distances()
+        models = {
+            name: each for name, each in comparison.methods.items() if isinstance(each, Model)
+        }
+        notes = _notes(settings, models, len(sources) - len(unreadable), len(set(unreadable)))
         log.info("%s\nwritten to %s", report.write_report(summary, notes, run.folder), run.folder)
         report.write_curves(summary, conditions, run.folder / "figures")
-        write_sheet(list(trial.sheet.values()), run.folder / "figures" / "sheet.png")
-        write_csv(trial.rows, run.folder / "pictures.csv")
-        first = next(iter(trial.methods))
+        write_sheet(list(comparison.sheet.values()), run.folder / "figures" / "sheet.png")
+        write_csv(comparison.rows, run.folder / "pictures.csv")
         headline = {
-            f"{first}/{score}": fmean(cells[each.name, first].mean for each in conditions)
+            f"{name}/{score}": fmean(cells[each.name, name].mean for each in conditions)
+            for name in dict.fromkeys([next(iter(comparison.methods)), *models])
             for score, cells in summary.items()
-            if (conditions[0].name, first) in cells
+            if (conditions[0].name, name) in cells
         }
         write_scores(headline, run.folder)
         if tracked:
@@ -73,22 +76,21 @@ def evaluate(settings: Evaluation, run: Run) -> report.Summary:
     return summary
 
 
-class _Trial:
+class _Comparison:
     """Runs every method on each case, and keeps what the report needs."""
 
     def __init__(self, settings: Evaluation, folder: Path) -> None:
         self.settings, self.folder = settings, folder
-        self.methods: dict[str, Method] = {}
-        for name, method in build_methods(settings).items():
-            leaking = isinstance(method, Model) and method.leaking
-            self.methods[f"{name} (leaking maps)" if leaking else name] = method
+        self.methods = build_methods(settings)
         self.scorer = Scorer(settings, pick_device(settings.device)) if self.methods else None
         self.rows: list[dict[str, Any]] = []
         self.sheet: dict[int, dict[str, np.ndarray]] = {}
         self.real: list[Tensor] = []
         self.fake: dict[tuple[str, str], list[Tensor]] = defaultdict(list)
 
-    def add(self, truth: np.ndarray, source: Path, group: list[cases.Case], sheet_row: int) -> None:
+    def add(
+        self, truth: np.ndarray, source: Path, group: list[cases.Sample], sheet_row: int
+    ) -> None:
         for case in group if self.settings.export else []:
             write_picture(Picture(case.damaged), self.folder / "cases/images" / f"{case.name}.png")
             write_picture(
@@ -104,16 +106,14 @@ class _Trial:
                 Picture(truth), self.folder / ORIGINALS / f"{Path(group[0].name).name}.png"
             )
         for index, case in enumerate(group):
-            results = {
-                name: self._attempt(name, case, source, self.scorer) for name in self.methods
-            }
+            results = {name: self._score(name, case, source, self.scorer) for name in self.methods}
             if sheet_row < SHEET_ROWS and index == sheet_row % len(group):
                 self.sheet[sheet_row] = (
                     {"damaged": with_hole(case.given, case.hole)} | results | {"original": truth}
                 )
 
-    def _attempt(self, name: str, case: cases.Case, source: Path, scorer: Scorer) -> np.ndarray:
-        method, (holes, number) = self.methods[name], case.name.split("/")
+    def _score(self, name: str, case: cases.Sample, source: Path, scorer: Scorer) -> np.ndarray:
+        method, (mask, number) = self.methods[name], case.name.split("/")
         if len(self.rows) < len(self.methods):  # the first call pays for warming up
             method(case)
         started = time.perf_counter()
@@ -124,9 +124,9 @@ class _Trial:
             else {"milliseconds": 1000 * (time.perf_counter() - started)}
         )
         result = np.where(case.hole[..., None], fill, case.truth)
-        labels = {"picture": number, "file": str(source), "holes": holes, "method": name}
+        labels = {"picture": number, "file": str(source), "mask": mask, "method": name}
         self.rows.append(labels | scorer(result, case.hole) | timing)
-        self.fake[holes, name] += scorer.embed(result)
+        self.fake[mask, name] += scorer.embed(result)
         if self.settings.keep_results:
             write_picture(Picture(result), result_path(self.folder, name, case.name))
         return result
@@ -139,7 +139,9 @@ class _Trial:
         }
 
 
-def _notes(settings: Evaluation, count: int, unreadable: int) -> list[str]:
+def _notes(
+    settings: Evaluation, models: dict[str, Model], count: int, unreadable: int
+) -> list[str]:
     source = settings.data.root or "scikit-image"
     notes = [
         f"{count} pictures of {settings.data.size} px from {source}, seed {settings.seed}.",
@@ -149,10 +151,7 @@ def _notes(settings: Evaluation, count: int, unreadable: int) -> list[str]:
         notes.append(f"{unreadable} unreadable photo(s) were left out; the log names them.")
     if settings.noise:
         notes.append(f"The methods saw Gaussian noise of {settings.noise:g} in 255.")
-    if settings.data.leaking_maps:
-        notes.append(
-            "Leaking maps: PIC-EC's input maps were cut from the intact photo, as in the paper."
-        )
+    notes += [f"{name}: {model.protocol.note}." for name, model in models.items()]
     notes += [
         f"{name.upper()} uses {backbone}."
         for name, backbone in vars(settings.backbones).items()

@@ -1,6 +1,6 @@
 # @package _global_
 # Section 4.8, as a sweep over the noise.
-holes: {squares: [96], bins: [0.1, 0.4]}
+masks: {squares: [96], bins: [0.1, 0.4]}
 methods: [picec]
 metrics: [psnr, ssim]
 keep_results: false

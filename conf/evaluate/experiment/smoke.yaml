@@ -2,5 +2,5 @@
 # Seconds, and no download.
 limit: 3
 data: {size: 64}
-holes: {squares: [70, 128], bins: [0.1, 0.4]}
+masks: {squares: [70, 128], bins: [0.1, 0.4]}
 metrics: [l1, psnr, ssim]

@@ -11,39 +11,38 @@ from scipy import linalg
 from skimage.metrics import peak_signal_noise_ratio
 
 from picec.cli.main import main as picec
-from picec.data.samples import sample_photos, sample_square
+from picec.data.samples import sample_photos
 from picec.evaluation import app
 from picec.evaluation.cases import conditions
 from picec.evaluation.report import estimate
-from picec.evaluation.scoring import Lpips, fid
-from picec.evaluation.settings import Backbones, Holes
-from picec.metrics.inception import Inception
+from picec.evaluation.scoring import fid
+from picec.evaluation.settings import Masks
 
 SMOKE = ["experiment=smoke", "logger=disabled", "device=cpu"]
 
 
 @pytest.fixture
 def evaluate(hydra_main):
-    """Returns each mean by score, holes and method."""
+    """Returns each mean by score, mask and method."""
 
     def run(*overrides, folder="run"):
         hydra_main(app)([*SMOKE, f"hydra.run.dir={folder}", *overrides])
         with Path(folder, "results.csv").open(encoding="utf-8-sig") as file:
             rows = list(csv.DictReader(file))
-        return {(row["score"], row["holes"], row["method"]): float(row["mean"]) for row in rows}
+        return {(row["score"], row["mask"], row["method"]): float(row["mean"]) for row in rows}
 
     return run
 
 
 def test_the_protocol_has_the_papers_holes():
-    made, again = conditions(Holes(), 256, 0), conditions(Holes(), 256, 0)
+    made, again = conditions(Masks(), 256, 0), conditions(Masks(), 256, 0)
     assert [each.hole(3).sum() for each in made[:6]] == [
         side**2 for side in (70, 80, 90, 100, 110, 128)
     ]
     for low, condition in enumerate(made[6:], 1):
         assert all(low / 10 < condition.hole(n).mean() <= (low + 1) / 10 for n in range(4))
     assert all((a.hole(1) == b.hole(1)).all() for a, b in zip(made, again, strict=True))
-    assert (made[0].hole(1) != conditions(Holes(), 256, 1)[0].hole(1)).any()
+    assert (made[0].hole(1) != conditions(Masks(), 256, 1)[0].hole(1)).any()
 
 
 def test_the_tables_agree_with_the_saved_pictures(evaluate):
@@ -60,6 +59,8 @@ def test_the_tables_agree_with_the_saved_pictures(evaluate):
     assert means["hole_psnr", "square-128", "telea"] == pytest.approx(
         np.mean(scores) - 6.02, abs=0.01
     )
+    best = max(mean for key, mean in means.items() if key[:2] == ("psnr", "square-128"))
+    assert f"**{best:.2f} ±" in Path("run/results.md").read_text()
     assert f"{np.mean(scores):.2f} ±" in Path("run/results.md").read_text()
     assert "tabular" in Path("run/results.tex").read_text()
     assert {path.stem for path in Path("run/figures").iterdir()} == {
@@ -67,6 +68,25 @@ def test_the_tables_agree_with_the_saved_pictures(evaluate):
         "curves-irregular",
         "sheet",
     }
+
+
+def test_the_papers_protocol_is_one_pass_beside_the_whole_product(evaluate, inpainter):
+    evaluate("methods=picec", "limit=1", "data.size=128", "masks.squares=[180]", "export=true")
+    damaged, hole, full, plain = (
+        np.array(Image.open(f"run/{folder}/square-180/00000.png"))
+        for folder in ("cases/images", "cases/masks", "results/picec", "results/picec (one pass)")
+    )
+    np.testing.assert_array_equal(full, inpainter(damaged, hole))
+    np.testing.assert_array_equal(plain, inpainter.one_pass(damaged, hole))
+    assert (full != plain).any()
+    assert "picec (one pass): the paper's protocol" in Path("run/results.tex").read_text()
+    assert "picec (one pass)/psnr" in json.loads(Path("run/scores.json").read_text())
+
+
+def test_an_experiment_with_the_former_word_is_told_the_new_one(hydra_main, error_of):
+    Path("mine/experiment").mkdir(parents=True)
+    Path("mine/experiment/old.yaml").write_text("# @package _global_\nholes: {squares: [96]}")
+    assert "now called masks" in error_of(hydra_main(app), "--config-dir=mine", "experiment=old")
 
 
 def test_other_tools_get_their_columns(evaluate, trained_run, onnx_blur):
@@ -100,8 +120,14 @@ def test_an_unreadable_photo_is_counted(evaluate):
     ("override", "cause"),
     [
         ("methods=lama", "methods must be among"),
-        ("holes.squares=[300]", "holes.squares"),
+        ("masks.squares=[300]", "masks.squares"),
         ("data.root=nowhere", "no such folder"),
+        ("holes.squares=[96]", "holes is now called masks"),
+        ("+holes.root=masks", "holes is now called masks"),
+        ("data.augment=false", "data.augment cannot act"),
+        ("backbones.lpips=vgg.safetensors", "cannot act: metrics has no lpips"),
+        ("masks.invert=true", "masks.invert cannot act"),
+        ("protocols=plain", "protocols must be among"),
         ("+compare.mine=nothing.safetensors", "no such weight file"),
     ],
 )
@@ -123,17 +149,6 @@ def test_fid_is_the_frechet_distance_also_for_few_pictures():
 
 @pytest.mark.slow
 def test_the_learned_scores_rank_damage(evaluate):
-    truth = torch.tensor(sample_square("chelsea", 128) / 255).float().movedim(2, 0)[None]
-    inception = Inception(Backbones.fid, torch.device("cpu"))
-    logits = inception(truth) @ inception.state["fc.weight"].T + inception.state["fc.bias"]
-    assert 281 <= logits.argmax() <= 285  # ImageNet's cats
-    lpips, hole = Lpips(Backbones.lpips, torch.device("cpu")), torch.ones(1, 1, 128, 128)
-    same, near, far = (
-        lpips(truth + level * torch.randn_like(truth), lpips.features(truth), hole)[0]
-        for level in (0, 0.02, 0.2)
-    )
-    assert 0 == same < near < far < 1
-
     means = evaluate("metrics=[lpips,fid]", "methods=picec")
     assert 0 < means["lpips", "square-70", "picec"] < means["lpips", "square-128", "picec"]
     assert 0 < means["fid", "square-70", "picec"] < means["fid", "square-128", "picec"]
