@@ -53,6 +53,7 @@ def evaluate(settings: Evaluation, run: Run) -> report.Summary:
         if len(unreadable) == len(sources):
             raise InputError(f"none of the photos, such as {unreadable[0]}, can be read")
         if not comparison.methods:
+            log.info("the cases are in %s", run.folder / "cases")
             return {}
 
         summary = report.summarise(comparison.rows) | comparison.distances()
