@@ -53,7 +53,7 @@ def sources(settings: Evaluation) -> list[tuple[Path, int]]:
     """Each picture's file, and which of its views it is."""
     data = settings.data
     photos = find_photos(data)
-    if (part := settings.part or ("test" if data.split[2] else "all")) != "all":
+    if (part := settings.chosen_part) != "all":
         photos = getattr(split_photos(photos, data), part)
     if not photos:
         raise InputError(f"data.split={data.split} leaves no {part} photos; try part=all")
