@@ -3,7 +3,6 @@
 import math
 from threading import Lock
 
-import cv2
 import numpy as np
 
 from lrtc.motion.flow import CUT, Motion, View, motions
@@ -36,7 +35,7 @@ class Clip:
         self.to_view, self.to_frame = scaling(self.shape, shape), scaling(shape, self.shape)
         self.hidden = holes.view(np.uint8) * np.uint8(255)
         self.views = [
-            View(self.grey(frame, shape), cv2.compare(resized(hole, shape), 0, cv2.CMP_GT))
+            View(self.grey(frame, shape), (resized(hole, shape) > 0) * np.uint8(255))
             for frame, hole in zip(frames, self.hidden, strict=True)
         ]
         self._motions: dict[int, tuple[Motion, Motion]] = {}

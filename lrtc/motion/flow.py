@@ -9,6 +9,7 @@ import numpy as np
 from lrtc.motion.alignment import affine_step, flow_step, moved, snapped
 from lrtc.motion.planes import blurred, grid, grown, sample, spread, whole
 
+SHORTEST_SIDE = 16
 LEAST_CORNERS = 8
 CUT = 0.5
 """Frames whose detail correlates less than this, once aligned, are of different shots."""
@@ -84,7 +85,8 @@ def _with_local(first: View, second: View, camera: np.ndarray) -> Motion:
     warped, valid = _warp(first, second, moved(places, camera))
     # DIS takes no mask, so both get the same blank, which it has no reason to follow.
     known = valid.astype(np.float32)
-    flow = dense_flow(*cv2.split(spread(cv2.merge([first.grey, warped]), known)))
+    one, other = cv2.split(spread(cv2.merge([first.grey, warped]), known))
+    flow = dense_flow(one, other)
     warped, matched = _warp(first, second, moved(places + flow, camera))
     trusted = ~grown(~(valid & matched), RIM)
     flow = spread(flow, trusted.astype(np.float32))
@@ -93,8 +95,9 @@ def _with_local(first: View, second: View, camera: np.ndarray) -> Motion:
     return Motion(camera, flow, _likeness(first.grey, warped, valid))
 
 
-def dense_flow(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def dense_flow(first: np.ndarray, second: np.ndarray, fine: bool = False) -> np.ndarray:
     dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
+    dis.setFinestScale(0 if fine else 1)
     dis.setGradientDescentIterations(12)
     # DIS fails on frames that are too low for their width.
     height, width = first.shape

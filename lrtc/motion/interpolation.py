@@ -29,7 +29,7 @@ def interpolate(clip: Clip, times: Sequence[int], time: int) -> tuple[np.ndarray
         return _extrapolate(clip, times, time, after - 1, after - 2)
     before = after - 1
     share = (time - times[before]) / (times[after] - times[before])
-    shifts = [None]
+    shifts: list[np.ndarray | None] = [None]
     if clip.joined(before, after):
         shifts += [_shift(clip, before, after, share), -_shift(clip, after, before, 1 - share)]
     total, weights, errors = np.zeros_like(clip.frames[0]), *np.zeros((2, *clip.shape), np.float32)
@@ -76,7 +76,7 @@ def _along(
         for inner, outer in ((before, before - 1), (after, after + 1)):
             path[outer] = clip.motion(inner, outer)(here + path[inner]) - here if moving else shift
         # Things speed up and cameras shake, so the path is a cubic too, moved to meet the pixel.
-        miss = blurred(sum(part * path[k] for k, part in enumerate(cubic, before - 1)), 4)
+        miss = blurred(_mix(cubic, [path[index] for index in sorted(path)]), 4)
         path = {index: offset - miss for index, offset in path.items()}
     (first, in_first), (second, in_second) = (_warp(clip, k, path[k]) for k in (before, after))
     change, later = second - first, share * (in_second + 1e-3)
@@ -86,11 +86,15 @@ def _along(
             _warp(clip, k, path[k]) for k in (before - 1, after + 1)
         )
         four = early, first, second, late
-        bulge = sum(part * picture for part, picture in zip(cubic, four, strict=True))
+        bulge = _mix(cubic, four)
         values += (bulge - first - share * change) * (_smoothness(four, knots) * in_early * in_late)
     return values, blurred(
         np.square(change).mean(axis=0) * in_first * in_second, 3 * clip.reduction
     )
+
+
+def _mix(shares: Sequence[float], arrays: Sequence[np.ndarray]) -> np.ndarray:
+    return np.tensordot(np.array(shares, np.float32), np.stack(arrays), 1)
 
 
 def _smoothness(pictures: Sequence[np.ndarray], times: Sequence[int]) -> np.ndarray:

@@ -3,11 +3,15 @@
 `places` are (height, width, 2): for each pixel of one picture, its x and y in another.
 """
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
 Window = tuple[slice, slice]
 
+LONGEST_SIDE = 32_000
+"""OpenCV resamples no larger pictures."""
 SPLINE_REACH = 10
 _PREFILTER = (3**0.5 * (3**0.5 - 2) ** abs(np.arange(-SPLINE_REACH, SPLINE_REACH + 1))).astype("f4")
 """Turns samples into the coefficients of the cubic B-spline through them."""
@@ -34,6 +38,15 @@ def around(mask: np.ndarray, margin: int) -> Window:
 
 def grown(mask: np.ndarray, radius: int) -> np.ndarray:
     return cv2.dilate(mask.view(np.uint8), np.ones((2 * radius + 1,) * 2, np.uint8)).view(bool)
+
+
+def pieces(mask: np.ndarray, radius: int) -> Iterator[np.ndarray]:
+    """The parts of a mask that stay apart when grown by `radius`, or by more if they are many."""
+    while True:
+        count, labels = cv2.connectedComponents(grown(mask, radius).view(np.uint8))
+        if count - 1 <= 6 + mask.size // 20_000:
+            return (mask & (labels == label) for label in range(1, count))
+        radius *= 2
 
 
 def blurred(plane: np.ndarray, sigma: float) -> np.ndarray:
@@ -67,7 +80,7 @@ def length(vectors: np.ndarray) -> np.ndarray:
 def sample(plane: np.ndarray, places: np.ndarray, outside: float | None = None) -> np.ndarray:
     """Bilinearly. Beyond its border, the plane goes on as there, or is `outside`."""
     border = cv2.BORDER_REPLICATE if outside is None else cv2.BORDER_CONSTANT
-    return cv2.remap(plane, places, None, cv2.INTER_LINEAR, None, border, (outside or 0,))  # type: ignore[call-overload]
+    return cv2.remap(plane, places, None, cv2.INTER_LINEAR, None, border, (outside or 0,))
 
 
 def resample(picture: np.ndarray, places: np.ndarray) -> np.ndarray:

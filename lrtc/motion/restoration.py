@@ -7,6 +7,7 @@ import numpy as np
 
 from lrtc.motion.carrying import Inpaint, invent
 from lrtc.motion.clip import Clip
+from lrtc.motion.flow import SHORTEST_SIDE
 from lrtc.motion.gathering import Fusion, gather
 from lrtc.motion.interpolation import interpolate
 from lrtc.motion.planes import Window
@@ -16,10 +17,7 @@ from picec.utils.threads import thread_map
 
 T = TypeVar("T")
 
-SHORTEST_SIDE = 16
 FRAMES_AT_ONCE = 16
-LONGEST_SIDE = 32_000
-"""OpenCV resamples no larger pictures."""
 
 
 def restore(

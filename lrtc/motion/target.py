@@ -14,6 +14,7 @@ from lrtc.motion.planes import (
     gradients,
     grid,
     grown,
+    pieces,
     resample,
     sample,
     spread_picture,
@@ -118,13 +119,8 @@ class Target:
 
 
 def targets(clip: Clip, index: int, wanted: np.ndarray) -> list[Target]:
-    """One for each piece of the mask `wanted`. Many small pieces are taken together."""
-    radius, most = RIM, 6 + wanted.size // 20_000
-    while True:
-        pieces = grown(wanted, radius).view(np.uint8)
-        count, labels = cv2.connectedComponents(pieces)
-        if count - 1 <= most:
-            break
-        radius *= 2
-    masks = (wanted & (labels == label) for label in range(1, count))
-    return [Target(clip, index, (window := around(mask, RIM + 2)), mask[window]) for mask in masks]
+    """One for each piece of the mask `wanted`."""
+    return [
+        Target(clip, index, (window := around(piece, RIM + 2)), piece[window])
+        for piece in pieces(wanted, RIM)
+    ]

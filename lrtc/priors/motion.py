@@ -6,7 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lrtc.motion.restoration import LONGEST_SIDE, restore
+from lrtc.motion.planes import LONGEST_SIDE
+from lrtc.motion.restoration import restore
 from lrtc.priors.inpainters import Prior
 
 
