@@ -22,8 +22,10 @@ from picec.inference.canvas import Canvas
 from picec.inference.inpainter import Inpainter
 from picec.inference.steering import map_pictures
 from picec.io.atomic import atomic_write
+from picec.io.grids import aligned, grid_of
 from picec.io.mask_reading import dilated
-from picec.io.reading import Picture, read_mask, read_picture
+from picec.io.picture import Picture
+from picec.io.reading import read_mask, read_picture
 from picec.io.writing import image_format, write_picture
 from picec.utils.arrays import to_unit
 
@@ -46,6 +48,8 @@ class Repair:
     invert_mask: bool = False
     dilate: int = 0
     overwrite: bool = False
+    mask_values: tuple[float, ...] | None = None
+    seed: int = 0
 
     def __post_init__(self) -> None:
         self.failures, self._read_mask = 0, lru_cache(maxsize=1)(read_mask)
@@ -57,16 +61,8 @@ class Repair:
             logging_redirect_tqdm() if not bar.disable else nullcontext(),
         ):
             for group in self._groups(jobs):
-                if group and group[0].job.maps:
-                    results = [self._with_maps(loaded.canvas) for loaded in group]
-                else:
-                    results = [
-                        (pixels, {})
-                        for pixels in self.inpainter.fill([loaded.canvas for loaded in group])
-                    ]
-                for loaded, result in zip(group, results, strict=True):
-                    with self._reported():
-                        self._write(loaded, *result)
+                with self._reported():
+                    self._repair(group)
                 bar.update(len(group))
         return self.failures
 
@@ -88,7 +84,8 @@ class Repair:
                 while len(ahead) > bool(job):
                     with self._reported():
                         group.append(ahead.popleft().result())
-                if not job or sum(loaded.canvas.hole.size for loaded in group) >= GROUP_PIXELS:
+                size = sum(loaded.canvas.hole.size for loaded in group)
+                if size >= (GROUP_PIXELS if job else 1):
                     yield group
                     group = []
 
@@ -101,23 +98,52 @@ class Repair:
                 )
         files = {kind: paths[0] for kind, paths in job.matches.items() if paths}
         picture = read_picture(job.image)
-        hole = (
-            self._read_mask(files["mask"]) if "mask" in files else _transparent(picture, job.image)
-        )
-        hole = hole != self.invert_mask
+        if "mask" in files:
+            hole = self._read_mask(files["mask"], self.mask_values, self.invert_mask)
+        else:
+            hole = _transparent(picture, job.image) != self.invert_mask
         with about(" with ".join(map(str, (job.image, *files.values())))):
+            if "mask" in files and (own := grid_of(files["mask"])):
+                hole = aligned(hole, own, grid_of(job.image))
+            drawn = {kind: read_picture(files[kind]).visible() for kind in MAPS if kind in files}
             verb = "leave out" if self.invert_mask else "pass"
             advice = f"{verb} --invert-mask if it is the other way round"
             if hole.all():
                 raise InputError(f"the mask hides the whole image; {advice}")
-            if (share := np.count_nonzero(hole) / hole.size) > NEARLY_ALL:
-                log.warning("%s: the mask hides %.0f %% of it; %s", job.image, 100 * share, advice)
-            drawings = {kind: read_picture(files[kind]).pixels for kind in MAPS if kind in files}
-            return _Loaded(
-                job,
-                picture,
-                Canvas(picture.pixels, dilated(hole, self.dilate), bool(job.maps), **drawings),
+            widened = dilated(np.ascontiguousarray(hole), self.dilate)
+            canvas = Canvas(
+                picture.pixels,
+                widened,
+                edges=drawn.get("edges"),
+                colors=drawn.get("colors"),
+                seed=self.seed,
             )
+        if not hole.any():
+            log.warning("%s: the mask is empty, so it removes nothing", job.image)
+        elif (share := np.count_nonzero(hole) / hole.size) > NEARLY_ALL:
+            log.warning("%s: the mask hides %.0f %% of it; %s", job.image, 100 * share, advice)
+        if gaps := np.count_nonzero(canvas.hole) - np.count_nonzero(widened):
+            log.warning("%s: %d pixels without data are filled too", job.image, gaps)
+        return _Loaded(job, picture, canvas)
+
+    def _fill(self, group: list[_Loaded]) -> list[tuple[np.ndarray, dict[str, np.ndarray]]]:
+        if group[0].job.maps:
+            return [self._with_maps(loaded.canvas) for loaded in group]
+        return [(pixels, {}) for pixels in self.inpainter.fill([each.canvas for each in group])]
+
+    def _repair(self, group: list[_Loaded]) -> None:
+        try:
+            results = self._fill(group)
+        except InputError as error:
+            if len(group) == 1:
+                raise InputError(f"{group[0].job.image}: {error}") from error
+            for loaded in group:  # one by one, to find the bad photo and to do the others
+                with self._reported():
+                    self._repair([loaded])
+            return
+        for loaded, result in zip(group, results, strict=True):
+            with self._reported():
+                self._write(loaded, *result)
 
     def _with_maps(self, canvas: Canvas) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         pixels, edges, colors = self.inpainter.fill_with_maps(canvas)
@@ -127,7 +153,8 @@ class Repair:
         job, picture, canvas = loaded
         for kind, path in job.maps.items():
             write_picture(Picture(maps[kind]), path)
-        if canvas.hole.any() or image_format(job.output) != picture.format:
+        # A copy of a GeoTIFF would be without its sidecars.
+        if canvas.hole.any() or image_format(job.output) != picture.format or picture.raster:
             write_picture(replace(picture, pixels=pixels), job.output)
             return
         with job.image.open("rb") as source, atomic_write(job.output) as copy:
@@ -136,6 +163,6 @@ class Repair:
 
 def _transparent(picture: Picture, path: Path) -> np.ndarray:
     """All that is not opaque, since the fringe of an eraser's stroke is partly gone."""
-    if picture.cmyk or picture.pixels.shape[2] not in (2, 4):
+    if picture.alpha is None:
         raise InputError(f"{path} has no transparency to take as the mask")
-    return to_unit(picture.pixels[..., -1]) < 1
+    return to_unit(np.ma.getdata(picture.pixels)[..., picture.alpha]) < 1

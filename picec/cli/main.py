@@ -38,7 +38,9 @@ def add_model_options(parser: argparse.ArgumentParser, several: bool = False) ->
         type=Path,
         action="append" if several else "store",
         metavar="W",
-        help="a weight file, a checkpoint or a training run (default: shipped)",
+        help="a weight file, a checkpoint or a run (default: shipped)"
+        if several
+        else "a weight file, a run, or an ONNX inpainter: a file, or OWNER/NAME on huggingface.co",
     )
     parser.add_argument("--device", help="cpu, cuda, cuda:1, ... (default: a GPU if there is one)")
 
@@ -82,6 +84,8 @@ def _inpaint(arguments: argparse.Namespace) -> None:
 
     if bool(arguments.mask) == arguments.mask_from_alpha:
         raise InputError("give either a MASK or --mask-from-alpha")
+    if arguments.mask_values and not arguments.mask:
+        raise InputError("--mask-values chooses among the values of a MASK, and there is none")
     sources = {kind: path for kind in ("mask", *MAPS) if (path := getattr(arguments, kind))}
     jobs = plan(
         arguments.image, sources, arguments.output, arguments.overwrite, arguments.save_maps
@@ -93,7 +97,15 @@ def _inpaint(arguments: argparse.Namespace) -> None:
     inpainter = Inpainter.load(
         arguments.weights, arguments.device, fast=not arguments.plain, texture=not arguments.smooth
     )
-    if Repair(inpainter, arguments.invert_mask, arguments.dilate, arguments.overwrite)(jobs):
+    repair = Repair(
+        inpainter,
+        arguments.invert_mask,
+        arguments.dilate,
+        arguments.overwrite,
+        arguments.mask_values,
+        arguments.seed,
+    )
+    if repair(jobs):
         raise SystemExit(1)
 
 
@@ -110,11 +122,19 @@ def _add_inpaint(parser: argparse.ArgumentParser) -> None:
     add_output_options(parser)
     add_model_options(parser)
     add("--invert-mask", action="store_true", help="black marks what is missing")
+    add_mask_values(parser)
     add("--mask-from-alpha", action="store_true", help="the photo's transparency is the mask")
     add("--dilate", type=_between(0, 1000), default=0, metavar="PX", help="widen the hole")
     add("--edges", type=Path, metavar="FILE", help="lines for the fill to follow; or a folder")
     add("--colors", type=Path, metavar="FILE", help="colours for the fill to follow; or a folder")
     add("--save-maps", action="store_true", help="also write OUT.edges.png and OUT.colors.png")
+    add(
+        "--seed",
+        type=_between(0, 2**31 - 1),
+        default=0,
+        metavar="N",
+        help="another fill of the same holes",
+    )
     add("--smooth", action="store_true", help="borrow no texture from the rest of the photo")
     add("--plain", action="store_true", help="float32 in place of the fast path")
 

@@ -24,10 +24,29 @@ class Job(NamedTuple):
     maps: dict[str, Path]
     """Where to save the predicted maps, if that was asked for."""
 
+    @property
+    def inputs(self) -> list[Path]:
+        return [self.image, *(path for paths in self.matches.values() for path in paths)]
+
+    @property
+    def outputs(self) -> list[Path]:
+        return [self.output, *self.maps.values()]
+
     def check_outputs(self, overwrite: bool) -> None:
-        inputs = [self.image, *(path for paths in self.matches.values() for path in paths)]
-        for path in (self.output, *self.maps.values()):
-            check_output(path, *inputs, overwrite=overwrite)
+        for path in self.outputs:
+            check_output(path, *self.inputs, overwrite=overwrite)
+
+
+def _check_apart(jobs: list[Job]) -> None:
+    """One photo's result may have the name of another's input, or be a link to it."""
+
+    def identity(path: Path) -> tuple[int, int]:
+        return (status := path.stat()).st_dev, status.st_ino
+
+    inputs = {identity(path) for job in jobs for path in job.inputs}
+    for path in (path for job in jobs for path in job.outputs):
+        if path.exists() and identity(path) in inputs:
+            raise InputError(f"{path} is also an input; choose another output folder")
 
 
 def _matcher(source: Path, kind: str) -> Callable[[Path], list[Path]]:
@@ -62,6 +81,8 @@ def plan(
         return Job(photo, {kind: matcher(name) for kind, matcher in matchers.items()}, target, maps)
 
     if not image.is_dir():
+        if output.is_dir() and any(map(output.samefile, sources.values())):
+            raise InputError(f"{output} is also an input; choose another output folder")
         single = job(image, Path(image.name), output / image.name if output.is_dir() else output)
         image_format(single.output)
         single.check_outputs(overwrite)
@@ -80,6 +101,8 @@ def plan(
     if not photos:
         raise InputError(f"{image} holds no images but masks and results")
     jobs = [job(p, p.relative_to(image), output / p.relative_to(image)) for p in photos]
+    if overwrite:
+        _check_apart(jobs)
     pending = [job for job in jobs if overwrite or not job.output.exists()]
     if skipped := len(jobs) - len(pending):
         log.warning("%d result(s) exist already and are kept; --overwrite redoes them", skipped)

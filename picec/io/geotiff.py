@@ -1,6 +1,7 @@
 """GeoTIFF through GDAL, whole or by windows. Arrays are height x width x bands."""
 
 import errno
+import os
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,6 +23,7 @@ from picec.io.atomic import atomic_path, staging
 from picec.io.grids import Grid, gdal_sidecars
 from picec.io.plain_text import is_plain
 from picec.io.tiff import is_whole
+from picec.utils.arrays import beside
 
 LOSSLESS = (None, "deflate", "lzw", "zstd", "lzma", "packbits", "lerc", "lerc_deflate", "lerc_zstd")
 BAND_FIELDS = ("descriptions", "scales", "offsets", "units")
@@ -85,7 +87,7 @@ class Source:
 @contextmanager
 def open_raster(path: Path) -> Iterator[Source]:
     if not is_whole(path):
-        raise InputError(f"{path} is truncated")
+        raise InputError(f"{path}: it is truncated")
     # The driver is named, since some of GDAL's others follow links to other files and hosts.
     with rasterio.Env(), rasterio.open(path.absolute(), driver="GTiff") as dataset:
         yield Source(dataset)
@@ -158,8 +160,8 @@ def _layout(dataset: Any) -> dict[str, Any]:
         if page.photometric == tifffile.PHOTOMETRIC.MINISWHITE:
             layout["photometric"] = "miniswhite"
         elif dataset.colorinterp[0] != ColorInterp.palette:
-            names = {2: "rgb", 5: "cmyk", 6: "rgb"}
-            layout["photometric"] = names.get(page.photometric, "minisblack")
+            grey = page.photometric == tifffile.PHOTOMETRIC.MINISBLACK
+            layout["photometric"] = "minisblack" if grey else "rgb"
         if tifffile.EXTRASAMPLE.ASSOCALPHA in page.extrasamples:
             layout["alpha"] = "premultiplied"
     layout |= {key.lower(): structure.get(key) for key in ("PREDICTOR", "NBITS")}
@@ -197,8 +199,8 @@ def create_raster(
         # GDAL only logs a write that fails while it closes the file.
         if not (whole.exists() and is_whole(whole, sparse=False)):
             raise OSError(errno.EIO, "it could not be written in full; is the disk full?")
-    for stale in gdal_sidecars(path):
-        stale.unlink(missing_ok=True)
+    for stale in filter(os.path.exists, gdal_sidecars(path)):
+        stale.unlink()
 
 
 def _describe(dataset: Any, raster: Raster) -> None:
@@ -219,17 +221,10 @@ def _write(dataset: Any, raster: Raster, values: np.ndarray, window: Slices | No
     if raster.nodata is not None:
         data = [band not in raster.alpha for band in range(dataset.count)]
         if (taken := (values == raster.nodata) & data).any():
-            values[taken] = _beside(raster.nodata, values.dtype)
+            values[taken] = beside(raster.nodata, values.dtype)
         values[missing & data] = raster.nodata
     values[..., raster.alpha] *= ~missing.all(axis=-1, keepdims=True)
     dataset.write(np.moveaxis(values, -1, 0), window=area)
     if raster.masked:
         gone = missing.any(axis=-1) if raster.nodata is None else missing.all(axis=-1)
         dataset.write_mask(~gone, window=area)
-
-
-def _beside(nodata: float, dtype: np.dtype) -> float:
-    """The nearest value that GDAL does not take for `nodata`. It allows floats a few last bits."""
-    if dtype.kind == "f":
-        return nodata * (1 - 1e-5) or float(np.finfo(np.float32).tiny)
-    return nodata - 1 if nodata > 0 else nodata + 1

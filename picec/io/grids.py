@@ -1,5 +1,6 @@
 """Where a file's samples lie in the world, and laying a mask onto the grid of its data."""
 
+import os
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,7 +26,8 @@ def has_sidecar(path: Path) -> bool:
     end = path.suffix.lower()
     world = (f"{end[:2]}{end[-1:]}w", f"{end}w", ".wld", ".rpb", "_rpc.txt")
     names = [path.stem + case(each) for each in world for case in (str.lower, str.upper)]
-    return any(map(Path.exists, [*map(path.with_name, names), *gdal_sidecars(path)]))
+    # Unlike Path.exists, this allows for a name that has become too long.
+    return any(map(os.path.exists, [*map(path.with_name, names), *gdal_sidecars(path)]))
 
 
 def gdal_sidecars(path: Path) -> list[Path]:
@@ -52,8 +54,18 @@ def grid_of(path: Path) -> Grid | None:
 
 def aligned(mask: np.ndarray, own: Grid | None, data: Grid | None) -> np.ndarray:
     """`mask`, which lies on the grid `own`, flipped, turned and cut to lie on that of the data."""
-    if own is None or data is None or own.matrix.shape != data.matrix.shape:
+    if (way := alignment(own, data)) is None:
         return mask
+    crop, flips, axes = way
+    return np.flip(mask[crop], flips).transpose(*axes, *range(len(axes), mask.ndim))
+
+
+def alignment(
+    own: Grid | None, data: Grid | None
+) -> tuple[tuple[slice, ...], tuple[int, ...], tuple[int, ...]] | None:
+    """The part of a mask to take, the axes to flip, and then their order. None if unknown."""
+    if own is None or data is None or own.matrix.shape != data.matrix.shape:
+        return None
     if own.crs and data.crs and own.crs != data.crs:
         raise InputError(
             f"the mask's georeference is in {_name(own.crs)} but the data's in {_name(data.crs)}; "
@@ -72,9 +84,9 @@ def aligned(mask: np.ndarray, own: Grid | None, data: Grid | None) -> np.ndarray
     low, high = reached.min(axis=0), reached.max(axis=0)
     if (low < 0).any() or (high >= own.shape).any():
         raise InputError("by its georeference, the mask does not cover all of the data")
-    mask = mask[tuple(map(slice, low, high + 1))]
-    mask = np.flip(mask, tuple(np.flatnonzero(steps.sum(axis=1) < 0)))
-    return mask.transpose(*np.abs(steps).argmax(axis=0), *range(len(steps), mask.ndim))
+    flips, axes = np.flatnonzero(steps.sum(axis=1) < 0), np.abs(steps).argmax(axis=0)
+    crop = map(slice, low.tolist(), (high + 1).tolist())
+    return tuple(crop), tuple(flips.tolist()), tuple(axes.tolist())
 
 
 def _name(crs: Any) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from picec.io.reading import Picture
+from picec.io.picture import Picture
 from picec.io.writing import write_picture
 from picec.utils.arrays import to_bytes, to_pil, to_unit
 

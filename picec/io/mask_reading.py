@@ -10,8 +10,9 @@ from PIL import Image
 
 from picec.errors import InputError
 from picec.io.class_codes import class_codes
+from picec.io.picture import Picture
 from picec.io.strokes import background, painted
-from picec.utils.arrays import as_array, pil_pixels, to_bytes, to_unit
+from picec.utils.arrays import as_array, pil_pixels, to_bytes, to_pil, to_unit
 
 IN_PYTHON = "pass np.isin(mask, [...]) with those that mark what is missing"
 IN_A_COMMAND = "choose among them with --mask-values, such as --mask-values {}"
@@ -52,8 +53,26 @@ def file_hole(
     if no_data is not None:
         low, high = ends or (values.min(), values.max())
         if 0 < low < high == no_data:
-            raise _ambiguous(np.union1d(values, [low, high]), IN_A_COMMAND)
+            raise ambiguous(np.union1d(values, [low, high]), IN_A_COMMAND)
     return _upper_half(values, IN_A_COMMAND, ends) != invert
+
+
+def stored_hole(picture: Picture, chosen: Sequence[float] | None, invert: bool) -> np.ndarray:
+    """The hole in an image file. Class codes are its own samples, whatever colours they have."""
+    pixels = picture.visible()
+    samples = pixels if picture.stored is None else picture.stored
+    if picture.bilevel and (chosen is not None or picture.options.get("booleans")):
+        # An array of booleans is saved with True as black.
+        return file_hole(samples[..., 0] > 0, chosen, invert)
+    if chosen is not None or (picture.raster and samples.shape[2] == 1):
+        if samples.shape[2] > 2 and (samples[..., :3] != samples[..., :1]).any():
+            raise InputError("--mask-values needs a mask of one band, and this one has colours")
+        no_data = picture.raster.nodata if picture.raster else None
+        return file_hole(samples[..., 0], chosen, invert, no_data)
+    if picture.cmyk:
+        pixels = np.array(to_pil(to_bytes(pixels), cmyk=True).convert("RGB"))
+    indices = None if picture.palette is None else samples
+    return picture_hole(pixels, indices, invert, picture.format in LOSSY)
 
 
 def picture_hole(
@@ -87,7 +106,7 @@ def picture_hole(
         if not colored:
             raise
         if indices is not None:
-            raise _ambiguous(np.unique(indices), advice) from None
+            raise ambiguous(np.unique(indices), advice) from None
         raise InputError(
             "the mask has several colours; paint the hole on black, on white or on a clear layer"
         ) from None
@@ -116,11 +135,11 @@ def _upper_half(values: np.ndarray, advice: str | None, ends: Ends | None = None
         values = np.where(blank, values[~blank].min(), values)
     low, high = ends or (float(values.min()), float(values.max()))
     if advice and (codes := class_codes(values, low, high)) is not None:
-        raise _ambiguous(codes, advice)
+        raise ambiguous(codes, advice)
     return blank | (values != 0 if low == high else values >= (low + high) / 2)
 
 
-def _ambiguous(codes: np.ndarray, advice: str) -> InputError:
+def ambiguous(codes: np.ndarray, advice: str) -> InputError:
     names = [f"{code:.10g}" for code in codes[:NAMED_CODES]]
     more = f" and {len(codes) - len(names)} more" if len(codes) > len(names) else ""
     example = ",".join(names[1:3] if len(names) > 2 else names[:1])

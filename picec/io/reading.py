@@ -1,48 +1,46 @@
 """Image files to arrays: upright, at full bit depth, with what is needed to write them back."""
 
+import struct
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-import cv2
 import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.PngImagePlugin import PngImageFile
 
 from picec.errors import InputError, about
-from picec.io import metadata
-from picec.io.mask_reading import LOSSY, file_hole, picture_hole
-from picec.utils.arrays import pil_pixels, to_unit
+from picec.io import heif, metadata, png, pnm
+from picec.io.cicp import Cicp
+from picec.io.grids import has_sidecar
+from picec.io.mask_reading import stored_hole
+from picec.io.picture import MAX_PIXELS, Picture, check_size, upright
+from picec.io.tiff import is_tiff
+from picec.io.tiff_reading import read_tiff
+from picec.utils.arrays import pil_pixels, to_bytes, to_pil
 
-MAX_PIXELS = 150_000_000
 SUFFIXES = frozenset(
-    ".avif .bmp .gif .heic .heif .jfif .jpeg .jpg .pbm .pgm .png .ppm .tif .tiff .webp".split()  # noqa: SIM905
+    ".avif .bmp .gif .heic .heif .hif .jfif .jpe .jpeg .jpg .pbm .pgm .png .pnm .ppm .tif .tiff "  # noqa: SIM905
+    ".webp".split()
 )
+DAMAGE = (
+    OSError,
+    SyntaxError,
+    ValueError,
+    EOFError,
+    RuntimeError,
+    LookupError,
+    TypeError,
+    struct.error,
+)
+"""What the decoders raise for a damaged file."""
 
 pillow_heif.register_heif_opener()
-# Pillow warns from 89 megapixels on, and `_opened` has its own limit.
+# Pillow warns from 89 megapixels on, and `check_size` has its own limit.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
-
-
-@dataclass
-class Picture:
-    pixels: np.ndarray
-    """(H, W, C): grey, grey and alpha, RGB, RGBA or CMYK."""
-    cmyk: bool = False
-    metadata: dict[str, Any] = field(default_factory=dict)
-    """ICC profile, EXIF, XMP and resolution, as Pillow's options for saving."""
-    format: str | None = None
-    """Pillow's name for that of the file. The fields below apply only when it is written again."""
-    options: dict[str, Any] = field(default_factory=dict)
-    """Such as a JPEG's quantisation tables and a PNG's text."""
-    palette: np.ndarray | None = None
-    """The colour table, (N, 4)."""
-    bilevel: bool = False
-    unkept: list[str] = field(default_factory=list)
-    """In words, what the file holds and cannot be written back."""
 
 
 def find_images(folder: Path, empty_ok: bool = False) -> list[Path]:
@@ -64,50 +62,30 @@ def find_images(folder: Path, empty_ok: bool = False) -> list[Path]:
 def holds_frames(path: Path) -> bool:
     """Whether the file is an animation."""
     with suppress(UnidentifiedImageError, Image.DecompressionBombError), Image.open(path) as image:
-        return _is_animation(image)
+        return _is_animation(path, image)
     return False
-
-
-def _is_animation(image: ImageFile.ImageFile) -> bool:
-    # Cameras put previews and depth maps beside the photo in these two formats.
-    return getattr(image, "n_frames", 1) > 1 and image.format not in ("MPO", "HEIF")
 
 
 def read_picture(path: Path, name: str | None = None) -> Picture:
     """Errors call the file by `name`, if that is not its path."""
-    with _opened(path, name) as image:
-        layout = str(image.tile[0].args) if image.format in ("PNG", "TIFF") else ""
-        pixels = _deep_color(path, image) if ";16" in layout else None
-        if pixels is not None and layout.startswith("LA"):
-            pixels = pixels[..., 2:]
-        turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-        ImageOps.exif_transpose(image, in_place=True)
-        picture = Picture(
-            pil_pixels(image) if pixels is None else pixels,
-            image.mode == "CMYK",
-            metadata.metadata_of(image),
-            "JPEG" if image.format == "MPO" else image.format,
-            metadata.own_options(image, turned),
-            bilevel=image.mode == "1",
-            unkept=metadata.unkept(image),
-        )
-        if layout in ("L;2", "L;4"):
-            picture.unkept.append(f"depth of {layout[-1]} bits, which becomes 8")
-        if image.mode == "P":
-            image.apply_transparency()
-            picture.palette = np.array(image.getpalette("RGBA"), np.uint8).reshape(-1, 4)
-        return picture
+    with _decoding(path, name):
+        if is_tiff(path):
+            return read_tiff(path)
+        with _opened(path) as image:
+            return _decoded(path, image)
 
 
 def read_rgb(path: Path, least_side: int) -> np.ndarray:
     """An 8-bit RGB view for training. A JPEG may be decoded smaller, down to `least_side`."""
-    with _opened(path) as image:
-        image.draft("RGB", (least_side, least_side))
-        ImageOps.exif_transpose(image, in_place=True)
-        if image.mode.startswith(("I", "F")):
-            grey = cv2.convertScaleAbs(to_unit(pil_pixels(image)), alpha=255)
-            return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
-        return np.array(image.convert("RGB"))
+    with _decoding(path):
+        if not is_tiff(path):
+            with _opened(path) as image:
+                if not image.mode.startswith(("I", "F")):
+                    image.draft("RGB", (least_side, least_side))
+                    ImageOps.exif_transpose(image, in_place=True)
+                    return np.array(image.convert("RGB"))
+    picture = read_picture(path)
+    return np.array(to_pil(to_bytes(picture.visible()), picture.cmyk).convert("RGB"))
 
 
 def read_mask(
@@ -116,55 +94,94 @@ def read_mask(
     """Boolean (H, W), True where the file marks a hole, or has one of the `chosen` values."""
     picture = read_picture(path)
     with about(path):
-        if chosen is not None:
-            return file_hole(picture.pixels[..., 0], chosen, invert)
-        return picture_hole(picture.pixels, None, invert, picture.format in LOSSY)
+        return stored_hole(picture, chosen, invert)
 
 
 @contextmanager
-def _opened(path: Path, name: str | None = None) -> Iterator[ImageFile.ImageFile]:
-    """A single picture within the size limit. Errors while decoding it name the file."""
+def _decoding(path: Path, name: str | None = None) -> Iterator[None]:
+    """Errors in the block name the file."""
     name = name or str(path)
-    too_large = f"{name} is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
-    with path.open("rb") as file:
-        try:
-            with Image.open(file) as image:
-                if image.width * image.height > MAX_PIXELS:
-                    raise InputError(too_large)
-                if _is_animation(image):
-                    raise InputError(f"{name} holds several frames, and one picture is expected")
-                _scale_transparency(image)
-                yield image
-        except InputError:
-            raise
-        except Image.DecompressionBombError:
-            raise InputError(too_large) from None
-        except UnidentifiedImageError:
-            raise InputError(f"{name} is not an image in a known format") from None
-        except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
-            raise InputError(f"{name} cannot be decoded: {error}") from error
+    path.open("rb").close()  # a file that is not there, or not ours, is not a damaged one
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {str(error).removeprefix(f'{path}: ')}") from error
+    except Image.DecompressionBombError:
+        with about(name):
+            check_size(MAX_PIXELS, 2)
+    except UnidentifiedImageError:
+        raise InputError(f"{name} is not an image in a known format, or is damaged") from None
+    except DAMAGE as error:
+        raise InputError(f"{name} cannot be decoded: {error}") from error
 
 
-def _scale_transparency(image: ImageFile.ImageFile) -> None:
-    """Pillow stretches 2 and 4-bit greys to bytes, but not the one that is transparent."""
-    if image.format == "PNG" and image.mode == "L" and "transparency" in image.info:
-        top = {"L;2": 3, "L;4": 15}.get(str(image.tile[0].args), 255)
-        image.info["transparency"] = (image.info["transparency"] & top) * (255 // top)
+@contextmanager
+def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
+    """A single, whole picture within the size limit."""
+    with path.open("rb") as file, Image.open(file) as image:
+        check_size(*image.size)
+        if _is_animation(path, image):
+            raise InputError("it holds several frames, and one picture is expected")
+        timed = image.format == "GIF" and ("loop" in image.info or image.info.get("duration"))
+        if timed and not path.read_bytes().rstrip(b"\0\r\n").endswith(b"\0;"):
+            raise InputError("it is an animation that is truncated")
+        if isinstance(image, PngImageFile):
+            png.scale_transparency(image)
+        yield image
 
 
-def _deep_color(path: Path, image: ImageFile.ImageFile) -> np.ndarray | None:
-    """The pixels of a 16-bit colour PNG or TIFF, which Pillow would cut to 8 bits."""
-    if image.mode not in ("RGB", "RGBA"):
-        return None
-    pixels = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
-    if pixels is None:
-        raise OSError("the data is damaged")
-    pixels = pixels[..., [2, 1, 0, 3][: pixels.shape[-1]]]
-    if image.format == "TIFF":  # OpenCV has turned it upright
-        return pixels
-    orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-    if orientation in (5, 6, 7, 8):
-        pixels = pixels.swapaxes(0, 1)
-    rows = -1 if orientation in (3, 4, 7, 8) else 1
-    columns = -1 if orientation in (2, 3, 6, 7) else 1
-    return pixels[::rows, ::columns]
+def _is_animation(path: Path, image: ImageFile.ImageFile) -> bool:
+    # Cameras put previews and depth maps beside the photo in HEIF and MPO.
+    if image.format == "HEIF":
+        return b"moov" in heif.boxes(path)
+    return image.format != "MPO" and getattr(image, "n_frames", 1) > 1
+
+
+def _decoded(path: Path, image: ImageFile.ImageFile) -> Picture:
+    picture = Picture(np.empty(0), image.mode == "CMYK", format=image.format)
+    # First what Pillow forgets or changes when it loads the pixels.
+    deep = _format_notes(path, image, picture)
+    orientation = image.getexif().get(ExifTags.Base.Orientation)
+    if isinstance(image, JpegImageFile):
+        picture.format = "JPEG"
+        picture.options = metadata.jpeg_options(image, orientation in (5, 6, 7, 8))
+    picture.pixels = upright(pil_pixels(image), orientation) if deep is None else deep
+    picture.pixels, picture.bilevel = np.ascontiguousarray(picture.pixels), image.mode == "1"
+    picture.metadata, unkept = metadata.metadata_of(image.info, image.getexif())
+    picture.unkept += unkept
+    if getattr(image, "n_frames", 1) > 1:
+        picture.unkept.append("further pictures in the file")
+    if has_sidecar(path):
+        picture.unkept.append("georeference in the files beside it")
+    if picture.cicp and picture.cicp.is_srgb:
+        picture.cicp = None
+    if picture.cicp and picture.pixels.shape[2] > 2:
+        picture.metadata["icc_profile"] = picture.cicp.profile()
+    if image.mode == "P":
+        picture.stored = upright(np.atleast_3d(np.array(image)), orientation)
+        image.apply_transparency()
+        picture.palette = np.array(image.getpalette("RGBA"), np.uint8).reshape(-1, 4)
+    return picture
+
+
+def _format_notes(path: Path, image: ImageFile.ImageFile, picture: Picture) -> np.ndarray | None:
+    """Note in `picture` what is particular to its format. Gives pixels that Pillow would cut."""
+    if isinstance(image, PngImageFile):
+        if (layout := str(image.tile[0].args)) in ("L;2", "L;4"):
+            picture.unkept.append(f"depth of {layout[-1]} bits, which becomes 8")
+        deep = png.deep_pixels(path, image)
+        chunks, unkept = metadata.png_text(image)
+        for name, data in png.color_chunks(path).items():
+            chunks.add(name, data)
+            if name == b"cICP":
+                picture.cicp = Cicp(data[0], data[1], bool(data[3]))
+        picture.options = {"pnginfo": chunks, "icc_profile": image.info.get("icc_profile")}
+        picture.unkept += unkept
+        return deep if deep is None else upright(deep, image.getexif().get(0x112))
+    if image.format == "PPM":
+        picture.options = {"top": pnm.largest_value(image)}
+        return pnm.deep_pixels(path, image)
+    if image.format in ("HEIF", "AVIF"):
+        picture.cicp, picture.options = heif.color_tags(path, image), heif.heic_options(image)
+        return heif.deep_pixels(path, image)
+    return None

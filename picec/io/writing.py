@@ -1,20 +1,23 @@
 """Arrays to image files, losslessly wherever the format allows."""
 
 import logging
-from copy import deepcopy
+from contextlib import suppress
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import cv2
 import numpy as np
 from PIL import Image
-from PIL.PngImagePlugin import PngInfo
 
 from picec.errors import InputError
+from picec.io import heif, png, pnm
 from picec.io.atomic import atomic_write
-from picec.io.reading import SUFFIXES, Picture
+from picec.io.cicp import to_srgb
+from picec.io.palette import palette_image
+from picec.io.picture import Picture
+from picec.io.reading import SUFFIXES
+from picec.io.tiff_writing import write_geotiff, write_tiff
 from picec.utils.arrays import to_bytes, to_pil
 
 log = logging.getLogger(__name__)
@@ -23,14 +26,16 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "AVIF": {"quality": 100, "subsampling": "4:4:4"},
     "HEIF": {"quality": 90, "chroma": 444, "enc_params": {"preset": "ultrafast"}},
     "JPEG": {"quality": 95, "subsampling": 0},
-    "TIFF": {"compression": "tiff_adobe_deflate"},
     "WEBP": {"lossless": True, "exact": True},
 }
+WRITERS = {"AVIF": heif.write_avif, "HEIF": heif.write_heic, "PPM": pnm.write, "TIFF": write_tiff}
+WITH_16_BITS = ("HEIF", "PNG", "PPM", "TIFF")
+WITH_CMYK = ("JPEG", "TIFF")
+WITH_CICP = ("AVIF", "HEIF", "PNG")
 WITHOUT_ALPHA = ("BMP", "JPEG", "PPM")
 WITHOUT_METADATA = ("BMP", "GIF", "PPM")
 METADATA = {"icc_profile": "ICC profile", "exif": "EXIF", "xmp": "XMP"}
-WITH_CMYK = ("JPEG", "TIFF")
-PNG_HEADER = 33
+JPEG_SEGMENT = 65_500
 
 
 def image_format(path: Path) -> str:
@@ -46,6 +51,9 @@ def write_picture(picture: Picture, path: Path) -> None:
     picture = fitted(picture, path)
     if picture.unkept:
         log.warning("%s: %s cannot keep the %s", path, kind, " and ".join(picture.unkept))
+    if picture.raster:
+        write_geotiff(picture, path)
+        return
     # In memory, since Pillow does not notice when a full disk takes only part of its last write.
     try:
         _encode(picture, kind, encoded := BytesIO())
@@ -53,100 +61,89 @@ def write_picture(picture: Picture, path: Path) -> None:
         raise InputError(f"{path} cannot be written as {kind}: {error}") from error
     with atomic_write(path) as file:
         file.write(encoded.getbuffer())
+    with suppress(OSError):
+        path.with_name(f"{path.name}.ovr").unlink()  # a map viewer's view of the old one
 
 
 def _encode(picture: Picture, kind: str, file: BinaryIO) -> None:
-    own, metadata = kind == picture.format, picture.metadata
-    options = picture.options if own and picture.options else OPTIONS.get(kind, {})
-    if kind == "PNG" and "xmp" in metadata:
-        chunks = deepcopy(options.get("pnginfo", PngInfo()))
-        chunks.add_itxt("XML:com.adobe.xmp", metadata["xmp"].decode(errors="replace"))
-        options = {"pnginfo": chunks}
-    if kind == "TIFF" and "exif" in metadata:
-        options = {}  # libtiff, which compresses, cannot write EXIF's directories
-    if _is_deep_color(picture.pixels):
-        _write_deep_color(picture.pixels, kind, options | metadata, file)
-        return
-    image = to_pil(picture.pixels, picture.cmyk)
-    if own and picture.palette is not None:
-        image = _indexed(image, picture.palette)
-    elif own and picture.bilevel and image.mode == "L":
-        image = image.convert("1", dither=Image.Dither.NONE)
-    image.save(file, kind, **options, **metadata)
+    options = OPTIONS.get(kind, {}) | picture.metadata | picture.options
+    if kind == "PNG":
+        options = png.with_chunks(options, picture.cicp)
+    if kind in WRITERS and not (kind == "PPM" and picture.bilevel):
+        WRITERS[kind](picture, options, file)
+    elif picture.pixels.dtype != np.uint8 and picture.pixels.shape[2] > 1:
+        png.write_deep(picture, options, file)
+    elif picture.palette is not None:
+        palette_image(picture, picture.palette).save(file, kind, **options)
+    else:
+        image = to_pil(picture.pixels, picture.cmyk)
+        if picture.bilevel and image.mode == "L":
+            image = image.convert("1", dither=Image.Dither.NONE)
+        image.save(file, kind, **options)
 
 
 def fitted(picture: Picture, path: Path) -> Picture:
     """As the format of `path` can hold it, with all that is lost in `unkept`."""
     kind = image_format(path)
-    pixels, cmyk, metadata, lost = (
-        picture.pixels,
-        picture.cmyk,
-        dict(picture.metadata),
-        [*picture.unkept],
-    )
-    if kind == "PPM" and pixels.dtype == np.int32:  # how Pillow opens a 16-bit PGM
-        pixels = pixels.astype(np.uint16)
-    deep = kind == "TIFF" or (kind in ("PNG", "PPM") and pixels.dtype == np.uint16)
-    if pixels.dtype != np.uint8 and not deep:
-        if pixels.dtype != np.uint16:
-            raise InputError(f"{path}: {kind} cannot hold {pixels.dtype} values; write a .tif")
-        pixels = to_bytes(pixels)
-        lost.append("16-bit depth")
-    if cmyk and kind not in WITH_CMYK:
-        pixels, cmyk = np.array(to_pil(pixels, cmyk).convert("RGB")), False
-        metadata.pop("icc_profile", None)
-        lost.append("CMYK")
-    if pixels.shape[-1] in (2, 4) and not cmyk and kind in WITHOUT_ALPHA:
-        pixels = pixels[..., :-1]
-        lost.append("transparency")
-    if kind == "GIF" != picture.format and pixels.shape[-1] > 1:
-        lost.append("exact colours")
-    kept: tuple[str, ...] = () if kind in WITHOUT_METADATA else ("icc_profile", "exif", "xmp")
-    if kind == "TIFF":
-        kept = kept[: 1 if _is_deep_color(pixels) else 2]
-    lost += [title for key, title in METADATA.items() if key in metadata and key not in kept]
-    return replace(picture, pixels=pixels, cmyk=cmyk, metadata=metadata, unkept=lost)
+    if kind != "TIFF" and picture.pixels.dtype not in ("u1", "u2"):
+        raise InputError(f"{path}: {kind} cannot hold {picture.pixels.dtype} values; write a .tif")
+    new = replace(picture, metadata=dict(picture.metadata), unkept=[*picture.unkept])
+    if kind != picture.format:
+        new = replace(new, options={}, palette=None, bilevel=False, stored=None, raster=None)
+        if picture.raster or picture.options.get("tags"):
+            new.unkept.append("georeference and band metadata")
+    if kind != "TIFF":
+        _fit_channels(new, kind)
+    _fit_color_tags(new, kind)
+    if new.pixels.dtype == np.uint16 and kind not in WITH_16_BITS:
+        new.pixels = to_bytes(new.pixels)
+        new.unkept.append("depth of more than 8 bits")
+    elif new.pixels.dtype == np.uint16 and kind == "HEIF" != picture.format:
+        new.unkept.append("depth of more than 10 bits")
+    if kind == "GIF" != picture.format and new.pixels.shape[2] > 1:
+        new.unkept.append("exact colours")
+    for key, title in METADATA.items():
+        if key in new.metadata and not _holds(new, kind, key):
+            del new.metadata[key]
+            new.unkept.append(title)
+    return new
 
 
-def _indexed(image: Image.Image, palette: np.ndarray) -> Image.Image:
-    """Each pixel as its nearest RGBA `palette` entry. Pillow's own mapping is not exact."""
-    codes, index = np.unique(np.array(image.convert("RGBA")).view(np.uint32), return_inverse=True)
-    colors = codes[:, None].view(np.uint8)
-    matches = cv2.BFMatcher().match(colors.astype(np.float32), palette.astype(np.float32))
-    nearest = np.array([match.trainIdx for match in matches], np.uint8)
-    indexed = Image.fromarray(nearest[index].reshape(image.height, image.width))
-    indexed.putpalette(palette[:, :3].tobytes())
-    if len(clear := np.flatnonzero(palette[:, 3] < 255)):
-        single = len(clear) == 1 and not palette[clear[0], 3]  # all that a GIF takes
-        indexed.info["transparency"] = int(clear[0]) if single else palette[:, 3].tobytes()
-    return indexed
+def _fit_channels(picture: Picture, kind: str) -> None:
+    alpha = picture.pixels[..., [] if picture.alpha is None else [picture.alpha]]
+    if picture.extra:
+        picture.unkept.append("further bands")
+    picture.pixels, picture.extra = picture.visible(), ()
+    if picture.cmyk and kind not in WITH_CMYK:
+        rgb = np.array(to_pil(to_bytes(picture.pixels), cmyk=True).convert("RGB"))
+        if picture.pixels.dtype == np.uint16:
+            rgb = rgb * np.uint16(257)
+        with suppress(KeyError, RuntimeError):  # without a profile of its inks, that must do
+            rgb = to_srgb(picture.pixels, picture.metadata.pop("icc_profile"))
+        picture.pixels, picture.cmyk = np.dstack([rgb, alpha]), False
+        picture.unkept.append("CMYK")
+    if alpha.size and kind in WITHOUT_ALPHA:
+        picture.pixels = picture.pixels[..., : 4 if picture.cmyk else -1]
+        picture.unkept.append("transparency")
 
 
-def _is_deep_color(pixels: np.ndarray) -> bool:
-    return pixels.dtype != np.uint8 and pixels.shape[-1] > 1
+def _fit_color_tags(picture: Picture, kind: str) -> None:
+    """Where the tags have no place, the profile stands in, and else the colours become sRGB."""
+    cicp = picture.cicp
+    if not cicp or kind == "PNG" or (kind in WITH_CICP and cicp.full_range):
+        return
+    picture.cicp = None
+    if cicp.is_hdr:
+        picture.unkept.append("high dynamic range")
+    if kind in WITHOUT_METADATA and picture.pixels.shape[2] > 2:
+        rgb = to_srgb(picture.pixels[..., :3], picture.metadata.pop("icc_profile"))
+        picture.pixels = np.dstack([rgb, picture.pixels[..., 3:]])
+        picture.unkept.append("colour space, which becomes sRGB")
 
 
-def _write_deep_color(
-    pixels: np.ndarray, kind: str, options: dict[str, Any], file: BinaryIO
-) -> None:
-    """16 bits in several channels, which Pillow cannot write."""
-    import imagecodecs
-    import tifffile
-
-    if kind == "PPM":
-        file.write(cv2.imencode(".ppm", pixels[..., ::-1])[1].tobytes())
-    elif kind == "PNG":
-        # Pillow's chunks of metadata, from a PNG of one pixel, go behind the header.
-        Image.new("RGB", (1, 1)).save(stub := BytesIO(), kind, **options)
-        chunks = stub.getvalue()[PNG_HEADER : stub.getvalue().rindex(b"IDAT") - 4]
-        encoded = bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels)))
-        file.writelines([encoded[:PNG_HEADER], chunks, encoded[PNG_HEADER:]])
-    else:
-        tifffile.imwrite(
-            file,
-            pixels[..., [0, 0, 0, 1]] if pixels.shape[-1] == 2 else pixels,
-            photometric="rgb",
-            compression="zlib",
-            iccprofile=options.get("icc_profile"),
-            resolution=(float(dpi[0]), float(dpi[1])) if (dpi := options.get("dpi")) else None,
-        )
+def _holds(picture: Picture, kind: str, key: str) -> bool:
+    if key != "icc_profile" and (
+        picture.raster or (kind == "JPEG" and len(picture.metadata[key]) > JPEG_SEGMENT)
+    ):
+        return False
+    return kind not in WITHOUT_METADATA

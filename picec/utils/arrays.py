@@ -57,6 +57,20 @@ def cast(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
     return np.rint(values, dtype=np.float64).clip(low, high).astype(dtype)
 
 
+def beside(nodata: float, dtype: np.dtype) -> float:
+    """The nearest value that GDAL does not take for `nodata`. It allows floats a few last bits."""
+    if dtype.kind == "f":
+        return nodata * (1 - 1e-5) or float(np.finfo(np.float32).tiny)
+    return nodata - 1 if nodata > 0 else nodata + 1
+
+
+def rescaled(values: np.ndarray, top: int, new_top: int) -> np.ndarray:
+    """Whole numbers from 0 to `top`, as words from 0 to `new_top`."""
+    if top == new_top:
+        return values
+    return ((values.clip(max=top) * np.uint32(new_top) + top // 2) // top).astype(np.uint16)
+
+
 def to_bytes(pixels: np.ndarray) -> np.ndarray:
     """uint8, from floats in [0, 1] or from the whole range of an integer type."""
     if pixels.dtype == np.uint8:

@@ -5,9 +5,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+import rasterio
 from PIL import ExifTags, Image, ImageCms
 
-from picec import Inpainter
+from picec import Inpainter, InputError
 from picec.cli.main import main
 
 
@@ -85,6 +86,9 @@ def test_a_folder_continues_and_keeps_earlier_results(photo):
         ("photo.png mask.png -o out.png --weights photo.png", "not a safetensors file"),
         ("photo.png mask.png -o out.png --weights gone", "no such weight file"),
         ("photo.png mask.png -o out.png --device abacus", "'abacus' is not available"),
+        ("photo.png . -o . --overwrite", "also an input"),
+        ("photo.png --mask-from-alpha --mask-values 2 -o out.png", "there is none"),
+        ("photo.png mask.png -o out.png --mask-values cloud", "invalid numbers value"),
         ("photo.png mask.png", "required: -o"),
     ],
 )
@@ -153,11 +157,12 @@ def test_a_mask_that_hides_nearly_everything_names_the_option(hole, caplog):
     assert "--invert-mask" in caplog.text
 
 
-def test_an_empty_mask_gives_the_same_file(photo, hole):
+def test_an_empty_mask_gives_the_same_file_and_is_said_to_be_empty(photo, hole, caplog):
     save(photo, "photo.jpg")
     save(hole & False, "empty.png")
     inpaint("photo.jpg", "empty.png", "-o", "out.jpg")
     assert Path("out.jpg").read_bytes() == Path("photo.jpg").read_bytes()
+    assert "the mask is empty" in caplog.text
 
 
 def test_five_passes_leave_the_rest_and_the_profile(photo, hole):
@@ -193,3 +198,55 @@ def test_saved_maps_fed_back_give_the_same_fill(hole):
     save(np.where(hole[..., None], np.uint8([0, 0, 255]), load("a.png.colors.png")), "edited.png")
     inpaint("photo.png", "mask.png", "-o", "c.png", "--colors=edited.png")
     assert load("c.png")[hole, 2].mean() > load("a.png")[hole, 2].mean() + 20
+
+
+def test_class_codes_are_refused_until_some_are_chosen(error_of, inpainter, photo, hole):
+    save(np.where(hole, 4, 255 * hole.T).astype("u1"), "classes.png")
+    error = error_of(main, "inpaint", "photo.png", "classes.png", "-o", "out.png")
+    assert "values 0, 4, 255" in error
+    inpaint("photo.png", "classes.png", "-o", "out.png", "--mask-values=2,4")
+    np.testing.assert_array_equal(load("out.png"), inpainter(photo, hole))
+
+
+def test_a_geotiff_keeps_its_place_and_takes_a_mask_by_its_own(error_of, photo, hole):
+    def create(name, values, *transform, **options):
+        place = "EPSG:32633", rasterio.Affine(*transform), values.dtype
+        with rasterio.open(name, "w", "GTiff", 128, 128, len(values), *place, **options) as file:
+            file.write(values)
+
+    bands = np.moveaxis(np.dstack([photo, photo[..., 0]]) * np.uint16(9) + 1, 2, 0)
+    bands[:, 5:8, 5:8] = 0
+    create("scene.tif", bands, 2, 0, 100, 0, -2, 256, nodata=0)
+    create("south.tif", hole[None, ::-1].astype("u1"), 2, 0, 100, 0, 2, 0, nodata=0)
+    create("away.tif", hole[None].astype("u1"), 2, 0, 900, 0, -2, 256)
+    assert "does not cover" in error_of(main, "inpaint", "scene.tif", "away.tif", "-o", "out.tif")
+    inpaint("scene.tif", "south.tif", "-o", "out.tif")
+    with rasterio.open("scene.tif") as before, rasterio.open("out.tif") as after:
+        assert after.profile == before.profile
+        assert after.read_masks().all()
+        changed = after.read() != bands
+    assert changed[:, hole].mean(axis=1).min() > 0.8
+    assert not changed[:, ~hole & bands.all(axis=0)].any()
+
+
+def test_a_result_never_replaces_the_input_of_another_photo(error_of, photo, hole):
+    for name in ("a.png", "done/a.png"):
+        save(photo, f"in/{name}")
+        save(hole, f"masks/{name}")
+    error = error_of(main, "inpaint", "in", "masks", "-o", "masks/done", "--overwrite")
+    assert "masks/done/a.png is also an input" in error
+
+
+def test_a_photo_that_cannot_be_filled_does_not_stop_its_group(photo, caplog, monkeypatch):
+    def fill(_, canvases):
+        if any(canvas.pixels.shape[2] == 1 for canvas in canvases):
+            raise InputError("no grey")
+        return [canvas.pixels for canvas in canvases]
+
+    monkeypatch.setattr(Inpainter, "fill", fill)
+    save(photo[..., 0], "in/a.tif")
+    save(photo, "in/b.tif")
+    with pytest.raises(SystemExit, match="1"):
+        inpaint("in", "mask.png", "-o", "out")
+    assert [path.name for path in Path("out").iterdir()] == ["b.tif"]
+    assert "a.tif: no grey" in caplog.text

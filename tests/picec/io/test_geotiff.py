@@ -146,7 +146,7 @@ def test_a_world_file_moves_into_the_result(tmp_path):
 def test_a_cut_raster_is_refused(tmp_path):
     create(path := tmp_path / "a.tif", **PLACE).close()
     path.write_bytes(path.read_bytes()[:-9])
-    with pytest.raises(InputError, match=r"a\.tif is truncated"):
+    with pytest.raises(InputError, match=r"a\.tif: it is truncated"):
         copy(path, tmp_path / "b.tif")
 
 

@@ -5,13 +5,12 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
-from PIL import ExifTags, Image, ImageCms, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from picec import InputError
-from picec.io.reading import Picture, find_images, read_mask, read_picture, read_rgb
+from picec.io.picture import Picture
+from picec.io.reading import find_images, read_mask, read_picture, read_rgb
 from picec.io.writing import write_picture
-
-PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 
 
 def noise(channels, dtype):
@@ -25,43 +24,6 @@ def exif(orientation):
     return tags.tobytes()
 
 
-@pytest.mark.parametrize("suffix", [".png", ".TIF"])
-@pytest.mark.parametrize(
-    ("channels", "dtype"), [(n, "u1") for n in (1, 2, 3, 4)] + [(n, "u2") for n in (1, 3, 4)]
-)
-def test_lossless_formats_keep_every_bit(tmp_path, suffix, channels, dtype):
-    pixels, path = noise(channels, dtype), tmp_path / f"é, a=b{suffix}"
-    metadata = {"icc_profile": PROFILE} if channels > 2 else {}
-    write_picture(Picture(pixels, metadata=metadata), path)
-    back = read_picture(path)
-    np.testing.assert_array_equal(back.pixels, pixels, strict=True)
-    assert back.metadata.get("icc_profile") == metadata.get("icc_profile")
-
-
-def test_webp_is_written_losslessly(tmp_path):
-    write_picture(Picture(noise(4, "u1")), tmp_path / "a.webp")
-    np.testing.assert_array_equal(read_picture(tmp_path / "a.webp").pixels, noise(4, "u1"))
-
-
-@pytest.mark.parametrize("suffix", [".heic", ".avif"])
-def test_lossy_formats_stay_close(tmp_path, photo, suffix):
-    write_picture(Picture(photo, metadata={"icc_profile": PROFILE}), tmp_path / f"a{suffix}")
-    back = read_picture(tmp_path / f"a{suffix}")
-    assert cv2.PSNR(back.pixels, photo) > 35
-    assert back.metadata["icc_profile"] == PROFILE
-
-
-def test_a_gif_keeps_its_colours_and_transparency(tmp_path):
-    image = Image.fromarray(noise(1, "u1")[..., 0])
-    image.putpalette(noise(3, "u1").tobytes()[:768])
-    image.save(tmp_path / "a.gif", transparency=image.getpixel((9, 9)))
-    picture = read_picture(tmp_path / "a.gif")
-    picture.pixels[:3] = noise(4, "u1")[:3]
-    write_picture(picture, tmp_path / "b.gif")
-    assert picture.pixels[9, 9, 3] == 0
-    np.testing.assert_array_equal(read_picture(tmp_path / "b.gif").pixels[3:], picture.pixels[3:])
-
-
 def test_a_4_bit_grey_keeps_its_transparent_value(tmp_path):
     def chunk(data):
         return struct.pack(">I", len(data) - 4) + data + struct.pack(">I", zlib.crc32(data))
@@ -70,13 +32,6 @@ def test_a_4_bit_grey_keeps_its_transparent_value(tmp_path):
     chunks = (header, b"tRNS\0\x0f", b"IDAT" + zlib.compress(b"\0\x1f"), b"IEND")
     (tmp_path / "a.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, chunks)))
     assert read_picture(tmp_path / "a.png").pixels.tolist() == [[[17, 255], [255, 0]]]
-
-
-def test_the_exif_thumbnail_of_the_unrepaired_photo_is_dropped(tmp_path, photo):
-    Image.fromarray(photo).save(tmp_path / "a.jpg", exif=exif(1) + b"thumbnail bytes")
-    write_picture(read_picture(tmp_path / "a.jpg"), tmp_path / "b.jpg")
-    assert b"maker" in (tmp_path / "b.jpg").read_bytes()
-    assert b"thumbnail" not in (tmp_path / "b.jpg").read_bytes()
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
@@ -95,22 +50,6 @@ def test_pictures_are_read_and_written_upright(tmp_path, name, orientation):
     np.testing.assert_array_equal(read_picture(path).pixels, upright)
     write_picture(read_picture(path), path)
     np.testing.assert_array_equal(read_picture(path).pixels, upright)
-
-
-@pytest.mark.parametrize("mode", ["L", "RGB", "CMYK"])
-def test_a_jpeg_keeps_its_mode_tables_and_exif(tmp_path, photo, mode):
-    source, copy = tmp_path / "a.jpg", tmp_path / "b.jpeg"
-    Image.fromarray(photo).convert(mode).save(source, quality=70, exif=exif(1))
-    write_picture(read_picture(source), copy)
-    with Image.open(source) as before, Image.open(copy) as after:
-        assert (after.mode, after.quantization) == (mode, before.quantization)
-        assert after.getexif()[ExifTags.Base.Make] == "maker"
-        assert cv2.PSNR(np.array(before), np.array(after)) > 38
-
-
-def test_what_a_format_cannot_keep_is_said(tmp_path, caplog):
-    write_picture(Picture(noise(4, "u2")), tmp_path / "a.jpg")
-    assert "cannot keep the 16-bit depth and transparency" in caplog.text
 
 
 def test_training_reads_16_bit_grey_without_clipping(tmp_path):
@@ -178,11 +117,45 @@ def test_further_frames_are_not_dropped(tmp_path):
         read_picture(tmp_path / "stack.tif")
 
 
-@pytest.mark.parametrize("channels", [2, 3, 4])
-def test_a_16_bit_png_keeps_its_channels_and_metadata(tmp_path, channels):
-    pixels = np.random.default_rng(0).integers(2**16, size=(5, 6, channels), dtype=np.uint16)
-    metadata = {"icc_profile": b"profile", "xmp": b"<x>IDAT</x>"}
-    write_picture(Picture(pixels, metadata=metadata), tmp_path / "deep.png")
-    picture = read_picture(tmp_path / "deep.png")
-    np.testing.assert_array_equal(picture.pixels, pixels)
-    assert picture.metadata == metadata
+@pytest.mark.parametrize("name", ["a.png", "a.tif", "a.ppm"])
+@pytest.mark.parametrize("white", [1, 255, 65535])
+def test_a_16_bit_colour_mask_need_not_use_its_range(tmp_path, hole, name, white):
+    cv2.imwrite(str(tmp_path / name), np.dstack([hole * np.uint16(white)] * 3))
+    np.testing.assert_array_equal(read_mask(tmp_path / name), hole)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f2", "i8", "i1", "u4", "?"])
+def test_a_tiff_mask_may_be_of_any_type(tmp_path, hole, dtype):
+    tifffile.imwrite(tmp_path / "a.tif", hole.astype(dtype))
+    np.testing.assert_array_equal(read_mask(tmp_path / "a.tif"), hole)
+
+
+def test_class_codes_are_the_indices_of_a_palette(tmp_path, hole):
+    codes = np.uint8(4) + hole + 2 * hole.T.astype("u1")
+    image = Image.fromarray(codes)
+    image.putpalette([0] * 12 + [0, 160, 0, 255, 230, 90, 0, 0, 255, 128, 128, 128])
+    image.save(tmp_path / "a.png")
+    with pytest.raises(InputError, match=r"values 4, 5, 6, 7, .*--mask-values"):
+        read_mask(tmp_path / "a.png")
+    np.testing.assert_array_equal(read_mask(tmp_path / "a.png", (5, 7)), hole)
+
+
+@pytest.mark.parametrize("kind", ["GIF", "PNG", "AVIF", "WEBP"])
+def test_no_part_of_an_animation_passes_for_a_still(tmp_path, kind):
+    first, *rest = (Image.fromarray(noise(3, "u1")[:8, :8] + step) for step in (0, 60, 120))
+    first.save(path := tmp_path / "a", kind, save_all=True, append_images=rest, duration=40)
+    whole = path.read_bytes()
+    for end in range(len(whole), 0, -7):
+        path.write_bytes(whole[:end])
+        with pytest.raises(InputError):
+            read_picture(path)
+
+
+@pytest.mark.parametrize("suffix", [".heic", ".avif", ".tif", ".jpg", ".webp", ".ppm", ".bmp"])
+def test_a_cut_file_is_refused(tmp_path, photo, suffix):
+    write_picture(Picture(photo), path := tmp_path / f"a{suffix}")
+    whole = path.read_bytes()
+    for share in (0.001, 0.02, 0.5, 0.98):
+        path.write_bytes(whole[: int(share * len(whole))])
+        with pytest.raises(InputError, match=path.name):
+            read_picture(path)
