@@ -10,10 +10,11 @@ import torch
 
 from lrtc.methods.result import Completion
 from lrtc.methods.solve import solve
+from lrtc.motion.tracking import track_mask
 from lrtc.priors.registry import Registry
 from lrtc.problem.axes import BandAxis, inverse, public_order
 from lrtc.problem.limits import check_size, check_whole_size
-from lrtc.problem.missing import marked_entries, missing_entries, widened
+from lrtc.problem.missing import as_frames, marked_entries, missing_entries, widened
 from lrtc.settings import Auto, Method
 from picec.errors import InputError
 from picec.utils.arrays import as_array
@@ -69,7 +70,7 @@ class Job:
     ) -> np.ndarray:
         """All that is missing, after tracking and widening. Everything is in the public layout."""
         if self.track:
-            raise InputError("tracking a mask is not available yet")
+            drawn = _tracked(values, drawn)
         gaps = missing_entries(values, drawn)
         if self.dilate:
             holes = gaps if kept is None else gaps & ~kept
@@ -92,3 +93,16 @@ class Job:
         registry = Registry(pick_device(self.device), self.weights, self.prior)
         registry.check_used_by(self.method)
         return registry
+
+
+def _tracked(values: np.ndarray, drawn: np.ndarray | None) -> np.ndarray:
+    """What is `drawn` on some frames, on all. The same mask on every frame is the first one's."""
+    if drawn is None or values.ndim < 3:
+        raise InputError("tracking needs a video, and a mask of what to follow")
+    marked = np.asarray(as_frames(drawn).any(axis=1))
+    if (marked == marked[0]).all():
+        marked[1:] = False
+    tracked = np.empty(values.shape, bool)
+    frames = as_frames(np.ma.getdata(values)).transpose(0, 2, 3, 1)
+    as_frames(tracked)[:] = track_mask(frames, marked)[:, None]
+    return tracked
