@@ -43,8 +43,8 @@ def check(stored: Stored, path: Path, options: Options) -> list[Path]:
 
 
 def write(stored: Stored, path: Path, options: Options) -> None:
-    source = stored.details if isinstance(stored.details, Archive) else None
-    member = source.member if source else "data.npy"
+    source = stored.details if isinstance(stored.details, Archive) and not stored.layer else None
+    member = source.member if source else f"{stored.layer or 'data'}.npy"
     with atomic_write(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         with archive.open(member, "w", force_zip64=True) as target:
             np.save(target, stored.values)

@@ -5,11 +5,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from lrtc.problem.missing import as_frames
+from lrtc.pieces.clips import as_clip, marked_frames
+from lrtc.pieces.lazy import Box, Lazy, Values, blocks, bounds, cropped, shifted, transposed, whole
+from lrtc.problem.axes import BandAxis
 from picec.io.image_grid import write_sheet
+from picec.utils.arrays import to_bytes
 
 SIDES = (160, 640)
 """The least and the most that a picture's longer side may be."""
+LARGEST_VIEW = 2048
 MISSING_COLOR = (1.0, 0.0, 1.0)
 
 
@@ -25,17 +29,54 @@ def legible(picture: np.ndarray) -> np.ndarray:
     return cv2.resize(picture, size, interpolation=cv2.INTER_NEAREST)
 
 
-def write_preview(completed: np.ndarray, missing: np.ndarray, path: Path) -> None:
+def write_preview(
+    completed: Values,
+    filled: Values,
+    path: Path,
+    uncertainty: Values | None = None,
+    band_axis: BandAxis = None,
+) -> None:
     """Up to three frames from among the damaged ones, with what was missing in magenta."""
-    frames, holes = as_frames(completed), as_frames(missing)
-    if completed.ndim == 3 and len(frames) in (3, 4):
-        frames, holes = frames.swapaxes(0, 1), holes.swapaxes(0, 1)
-    damaged = np.flatnonzero(holes.any(axis=(1, 2, 3))) if holes.any() else np.arange(len(holes))
-    chosen = np.unique(damaged[len(damaged) * np.array([1, 3, 5]) // 6])
-    low, high = np.quantile(frames[chosen].astype(float), (0.001, 0.999))
-    rows = []
-    for index in chosen:
-        after, hole = shown(frames[index], low, high), shown(holes[index], 0, 1) > 0
+    clip, holes = _pictures(completed, band_axis), _pictures(filled, band_axis)
+    damaged = found if len(found := marked_frames(holes)) else np.arange(clip.shape[3])
+    boxes = [_view(holes, int(at)) for at in np.unique(damaged[len(damaged) * np.r_[1, 3, 5] // 6])]
+
+    def planes(values: Values) -> np.ndarray:
+        return np.stack([np.moveaxis(values[box][..., 0], 2, 0) for box in boxes])
+
+    frames, gaps, rows = planes(clip).astype(np.float32), planes(holes), []
+    known = frames[np.isfinite(frames)]
+    low, high = np.quantile(known, (0.001, 0.999)) if known.size else (0, 1)
+    for frame, hole in zip(np.nan_to_num(frames, nan=low), gaps, strict=True):
+        after, hole = shown(frame, low, high), shown(hole, 0, 1) > 0
         before = np.where(hole.all(axis=2, keepdims=True), MISSING_COLOR, after * ~hole)
         rows.append({"before": legible(before), "after": legible(after)})
+    if uncertainty is not None and gaps.any():
+        errors = planes(_pictures(uncertainty, band_axis))
+        stated = errors[gaps & np.isfinite(errors)]
+        top = float(np.quantile(stated, 0.99)) if stated.size else 0
+        for row, error in zip(rows, np.nan_to_num(errors, nan=top or 1), strict=True):
+            level = to_bytes(shown(error, 0, top).max(axis=2))
+            colors = cv2.applyColorMap(level, cv2.COLORMAP_INFERNO)[..., ::-1]
+            row[f"uncertainty, 0 to {top:.3g}"] = legible(colors)
     write_sheet(rows, path)
+
+
+def _pictures(values: Values, band_axis: BandAxis) -> Lazy:
+    """As a clip, in which three or four bands are one colour picture."""
+    clip = as_clip(values, band_axis)
+    return transposed(clip, (0, 1, 3, 2)) if clip.shape[2:] in ((1, 3), (1, 4)) else clip
+
+
+def _view(holes: Lazy, index: int) -> Box:
+    """One frame, or of a huge frame the part around its first gap."""
+    frame = (*whole(holes.shape[:3]), slice(index, index + 1))
+    if max(holes.shape[:2]) <= LARGEST_VIEW:
+        return frame
+    part = cropped(holes, frame)
+    gaps = (shifted(tight, box) for box in blocks(part) if (tight := bounds(part[box])))
+    view = []
+    for gap, side in zip(next(gaps, frame), holes.shape[:2], strict=False):
+        start = max(0, min(gap.start - LARGEST_VIEW // 4, side - LARGEST_VIEW))
+        view.append(slice(start, min(side, start + LARGEST_VIEW)))
+    return (*view, *frame[2:])

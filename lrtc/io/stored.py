@@ -10,6 +10,7 @@ import numpy as np
 from lrtc.pieces.lazy import Box, Values
 from lrtc.problem.axes import BandAxis
 from picec.errors import InputError
+from picec.io.grids import Grid
 
 
 @dataclass(frozen=True)
@@ -25,19 +26,10 @@ class Options:
     """Video is written with loss at this quality."""
     lossless: bool = False
     """Video is written without loss, even if its source had some."""
-
-
-@dataclass(frozen=True)
-class Grid:
-    """Where the entries lie in the world."""
-
-    affine: np.ndarray
-    """From the first two or three indices, and 1, to coordinates: 3x3 for a map, 4x4 for a scan.
-
-    A map's takes (row, column, 1) to (x, y, 1). Whole indices are the centres of entries.
-    """
-    crs: Any = None
-    """A map's `rasterio.crs.CRS`."""
+    columns: tuple[str, ...] | None = None
+    """Those of a table that hold measurements."""
+    decimal: str | None = None
+    """A table's decimal mark."""
 
 
 @dataclass
@@ -57,15 +49,25 @@ class Stored:
     """Further files that were read."""
     widen: Callable[[np.ndarray], np.ndarray] | None = None
     """Extends a mask to all entries that share a stored sample."""
+    taint: Callable[[np.ndarray], np.ndarray] | None = None
+    """Extends a mask to known entries that the solver must not rely on."""
     missing: Values | None = None
     """What the file marks as missing in another way. On writing, what is still missing."""
+    keep_missing: Values | None = None
+    """Entries that the file holds as something else than a number, and that are not filled."""
     filled: Values | None = None
     """On writing, the only entries that differ from the source. None means that any may."""
+    labels: bool = False
+    """The file says that the values are class codes."""
     grid: Grid | None = None
+    """Where the picture's two axes, or a scan's three, lie in the world."""
+    period: int | None = None
     band_axis: BandAxis = None
     """As for `lrtc.complete`, if the file says that the picture is not in the first two axes."""
     labelled: Callable[[np.ndarray, Box], Any] | None = None
     """Puts the values of a box into the DataFrame or DataArray that `lrtc.complete` should get."""
+    kind: str = ""
+    """The format that it was read from, as the registry calls it."""
     name: str = ""
     """Of the variable, in a file with several."""
     others: list["Stored"] = field(default_factory=list)
@@ -91,7 +93,10 @@ class Format(Protocol):
 
 def cannot_hold(stored: Stored) -> InputError:
     values = stored.values
-    return InputError(f"cannot hold {values.dtype} data of shape {values.shape}; write a .npy file")
+    what = {None: "data", "filled": "masks", "uncertainty": "errors"}[stored.layer]
+    return InputError(
+        f"cannot hold {values.dtype} {what} of shape {values.shape}; write a .npy file"
+    )
 
 
 def choose_array(shapes: dict[str, tuple[int, ...]], wanted: str | None) -> str:

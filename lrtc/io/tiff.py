@@ -1,24 +1,26 @@
-"""TIFF: a stack of pages, a raster with many samples, or an ordinary picture."""
+"""TIFF: a stack of pages, a raster with many samples, an ordinary picture or a GeoTIFF."""
 
 import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import tifffile
 
-from lrtc.io import image
+from lrtc.io import geotiff, image
 from lrtc.io.stored import Options, Stored
 from lrtc.problem.limits import check_size
 from picec.errors import InputError
 from picec.io.atomic import atomic_write
+from picec.io.geotiff import Raster
+from picec.io.tiff import GDAL_TAGS, is_geotiff
 
-GEO_TAGS = (33550, 33922, 34264, 34735, 34736, 34737, 42112)
 NO_DATA_TAG = 42113
+GEO_TAGS = (*GDAL_TAGS, 34736, 34737)
 LOST_PAGES = re.compile("invalid page offset|corrupted (file|tag list)|failed to reshape")
 
 
@@ -28,8 +30,6 @@ class Stack:
     """Which of the file's axes each of the tensor's is."""
     saving: dict[str, Any]
     """Arguments of `tifffile.imwrite`."""
-    indices: tuple[int, int] | None = None
-    """With a palette, the range of the entries in use. Others may hold any colour."""
 
 
 @contextmanager
@@ -52,10 +52,14 @@ def _refusing_lost_pages() -> Iterator[None]:
 
 
 def read(path: Path, options: Options) -> Stored:
+    with _refusing_lost_pages():
+        placed = is_geotiff(path)
+    if placed:
+        return geotiff.read(path, options)
     with tifffile.TiffFile(path) as file:
         with _refusing_lost_pages():
             series, page = file.series[0], file.pages.first
-        geo = [tag for tag in page.tags.values() if tag.code in (*GEO_TAGS, NO_DATA_TAG)]
+        geo = [tag for tag in page.tags.values() if tag.code in GEO_TAGS]
         parts = [other for other in file.series if other.shape == series.shape]
         if _is_picture(series, page) and len(parts) == 1 and not geo:
             return image.read(path, options)
@@ -68,19 +72,18 @@ def read(path: Path, options: Options) -> Stored:
         check_size(tuple(shape[at] for at in order))
         values = np.stack([part.asarray() for part in parts]).reshape(shape)
         stack = Stack(order, _saving(file, axes))
-        if page.colormap is not None:
-            stack.indices = values.min(), values.max()
-        no_data = page.tags.valueof(NO_DATA_TAG)
-    extras = ["georeference"] * bool(geo) + ["palette"] * bool(stack.indices)
-    return Stored(
-        values.transpose(order), stack, extras, None if no_data is None else float(no_data)
-    )
+        no_data, paletted = page.tags.valueof(NO_DATA_TAG), page.colormap is not None
+    extras = ["georeference"] * bool(geo) + ["palette"] * paletted
+    no_data = None if no_data is None else float(no_data)
+    return Stored(values.transpose(order), stack, extras, no_data, labels=paletted)
 
 
 def _is_picture(series: Any, page: Any) -> bool:
     grey = series.axes == "YX" and not (page.is_imagej or page.is_ome)
     color = series.axes == "YXS" and page.photometric > 1 and series.shape[2] <= 4
-    return (grey or color) and series.dtype in ("?", "u1", "u2")
+    # A fourth band, such as near infrared, is no transparency.
+    bands = tifffile.EXTRASAMPLE.UNSPECIFIED in page.extrasamples
+    return (grey or color) and not bands and series.dtype in ("?", "u1", "u2")
 
 
 def _saving(file: Any, axes: str) -> dict[str, Any]:
@@ -92,6 +95,7 @@ def _saving(file: Any, axes: str) -> dict[str, Any]:
         else page.photometric,
         "planarconfig": page.planarconfig if "S" in axes else None,
         "extrasamples": page.extrasamples or None,
+        "tile": (page.tilelength, page.tilewidth) if page.is_tiled else None,
         "colormap": page.colormap,
         "iccprofile": page.iccprofile,
         "resolution": page.resolution,
@@ -109,7 +113,30 @@ def _saving(file: Any, axes: str) -> dict[str, Any]:
 
 
 def check(stored: Stored, path: Path, options: Options) -> list[Path]:
+    if _is_raster(stored):
+        return geotiff.check(stored, path, options)
+    check_size(stored.values.shape)
     return [path]
+
+
+def _is_raster(stored: Stored) -> bool:
+    """Whether GDAL writes it: it came from there, or lies on a map."""
+    mapped = stored.grid is not None and len(stored.grid.shape) == 2 and stored.values.ndim < 4
+    return mapped or isinstance(stored.details, Raster)
+
+
+def _for_a_layer(stack: Stack) -> Stack:
+    """The same pages in the same place, without what describes the data's values."""
+    names = ["planarconfig", "tile", "resolution", "resolutionunit"]
+    saving = {name: stack.saving[name] for name in names} | {"photometric": "minisblack"}
+    saving["extratags"] = [
+        tag for tag in stack.saving["extratags"] if tag[0] not in (42112, NO_DATA_TAG)
+    ]
+    if stack.saving.get("imagej") and not saving["planarconfig"]:
+        notes = stack.saving["metadata"].items()
+        shown = ("min", "max", "Ranges", "LUTs")
+        saving |= {"imagej": True, "metadata": {k: v for k, v in notes if k not in shown}}
+    return Stack(stack.order, saving)
 
 
 def _plain_stack(values: np.ndarray) -> Stack:
@@ -121,11 +148,16 @@ def _plain_stack(values: np.ndarray) -> Stack:
 
 
 def write(stored: Stored, path: Path, options: Options) -> None:
-    if isinstance(stored.details, image.Single):
-        image.write(stored, path, options)
+    if _is_raster(stored):
+        geotiff.write(stored, path, options)
         return
-    stack = stored.details if isinstance(stored.details, Stack) else _plain_stack(stored.values)
-    values = stored.values.clip(*stack.indices) if stack.indices else stored.values
+    values = np.asarray(stored.values)
+    if isinstance(stored.details, image.Single) and not stored.layer:
+        image.write(replace(stored, values=values), path, options)
+        return
+    stack = _plain_stack(values)
+    if isinstance(stored.details, Stack):
+        stack = _for_a_layer(stored.details) if stored.layer else stored.details
     with atomic_write(path) as file:
         pages = values.transpose(np.argsort(stack.order))
         tifffile.imwrite(file, pages, compression="zlib", **stack.saving)

@@ -6,8 +6,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lrtc.pieces.lazy import Box, Values, blocks, padded, storage_order, unbroadcast, volume, whole
+from lrtc.pieces.lazy import (
+    Box,
+    Values,
+    blocks,
+    bounds,
+    lazy,
+    padded,
+    profile,
+    shifted,
+    storage_order,
+    unbroadcast,
+    volume,
+    whole,
+)
 from lrtc.problem.axes import BandAxis, public_order
+from picec.utils.progress import track
 
 CONTEXT_PIXELS = 96
 CONTEXT_FRAMES = 16
@@ -48,7 +62,7 @@ def context(
 
 def plan(gaps: Values, margins: Sequence[int]) -> list[Piece]:
     """Pieces whose cores hold every gap once, in the order of the file."""
-    order, span, margins = storage_order(gaps), getattr(gaps, "span", None), list(margins)
+    order, span, margins = storage_order(gaps), lazy(gaps).span, list(margins)
     longest = list(gaps.shape)
     if span and span < gaps.shape[order[0]]:
         longest[order[0]], margins[order[0]] = span, min(margins[order[0]], span // 8)
@@ -72,27 +86,18 @@ def _occupied(gaps: Values, cell: Sequence[int]) -> np.ndarray:
     occupied = np.zeros(
         [-(-side // step) for side, step in zip(gaps.shape, cell, strict=True)], "?"
     )
-    for box in blocks(gaps):
-        if not (block := unbroadcast(gaps[box])).any():
+    for box in track(list(blocks(gaps)), "finding gaps"):
+        # Cropping first makes the cost follow the holes' area.
+        if (tight := bounds(block := gaps[box])) is None:
             continue
-        cells = []
-        for axis, (part, step) in enumerate(zip(box, cell, strict=True)):
-            # Cropping first makes the cost follow the holes' area.
-            places = np.flatnonzero(_profile(block, axis))
-            first, last = part.start + places[0], part.start + places[-1]
-            if block.shape[axis] == 1:
-                last = part.stop - 1
-            cells.append(slice(first // step, last // step + 1))
+        block, cells = unbroadcast(block[tight]), []
+        for axis, (part, step) in enumerate(zip(shifted(tight, box), cell, strict=True)):
+            cells.append(slice(part.start // step, -(-part.stop // step)))
             if block.shape[axis] > 1:
-                starts = np.arange(first // step * step, last + 1, step).clip(first) - first
-                block = block[(slice(None),) * axis + (slice(places[0], places[-1] + 1),)]
-                block = np.logical_or.reduceat(block, starts, axis)
+                starts = np.arange(cells[-1].start * step, part.stop, step) - part.start
+                block = np.logical_or.reduceat(block, starts.clip(0), axis)
         occupied[tuple(cells)] |= block
     return occupied
-
-
-def _profile(array: np.ndarray, axis: int) -> np.ndarray:
-    return np.asarray(array.any(axis=tuple(set(range(array.ndim)) - {axis})))
 
 
 @dataclass
@@ -109,8 +114,7 @@ class _Cutter:
         while pending:
             cells = pending.pop()
             places = [
-                part.start + np.flatnonzero(_profile(occupied[cells], axis))
-                for axis, part in enumerate(cells)
+                part.start + profile(occupied[cells], axis) for axis, part in enumerate(cells)
             ]
             cells = tuple(slice(int(at[0]), int(at[-1]) + 1) for at in places)
             piece = self._piece(cells)

@@ -7,6 +7,8 @@ from picec.errors import InputError
 MAX_ENTRIES = 500_000_000
 """For data that is held in memory at once."""
 MAX_BANDS = 100_000
+IN_MEMORY_ENTRIES = 100_000_000
+"""The command works on more than this piece by piece."""
 MAX_FILE_ENTRIES = 10**13
 """For files that are read and written piece by piece."""
 MAX_WHOLE_ENTRIES = 150_000_000

@@ -44,7 +44,7 @@ def test_weights_from_training_are_used(trained_run, photo, hole):
         ("small.npy --missing small.npy -o out.npy", "every entry is missing"),
         ("cut.npy -o out.npy", "cut.npy: it is truncated"),
         ("objects.npy -o out.npy", "not a NumPy array of numbers"),
-        ("data.txt -o out.npy", "data.txt: expected .npy, .npz"),
+        ("data.doc -o out.npy", "data.doc: expected .npy, .npz"),
         ("small.npy -o out.png", "cannot hold float64"),
         ("data.npy -o data.npy --overwrite", "also an input"),
         ("data.npy -o out.npy --method magic", "invalid choice"),
@@ -59,7 +59,7 @@ def test_mistakes_get_one_line_and_write_nothing(error_of, arguments, cause):
     np.save("small.npy", np.ones((4, 4)))
     np.save("objects.npy", np.array([[{}]]))
     Path("cut.npy").write_bytes(Path("data.npy").read_bytes()[:999])
-    Path("data.txt").touch()
+    Path("data.doc").touch()
     before = set(Path().iterdir())
     assert cause in error_of(main, "complete", *arguments.split())
     assert set(Path().iterdir()) == before
