@@ -86,6 +86,7 @@ def _inpaint(arguments: argparse.Namespace) -> None:
         raise InputError("give either a MASK or --mask-from-alpha")
     if arguments.mask_values and not arguments.mask:
         raise InputError("--mask-values chooses among the values of a MASK, and there is none")
+    logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # a damaged file gets one line, ours
     sources = {kind: path for kind in ("mask", *MAPS) if (path := getattr(arguments, kind))}
     jobs = plan(
         arguments.image, sources, arguments.output, arguments.overwrite, arguments.save_maps

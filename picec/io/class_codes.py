@@ -51,4 +51,7 @@ def _as_plane(values: np.ndarray, between: np.ndarray) -> tuple[np.ndarray, np.n
     slices = np.argwhere(between.any(axis=(-2, -1)))
     step = -(-len(slices) * values.shape[-2] * values.shape[-1] // SAMPLE)
     taken, flat = tuple(slices[::step].T), (-1, values.shape[-1])
-    return values[taken].reshape(flat).astype(np.float32), between[taken].reshape(flat)
+    values, between = values[taken].reshape(flat), between[taken].reshape(flat)
+    # Only the rows and columns near a value in between matter.
+    near = np.ix_(*(np.convolve(between.any(axis), np.ones(7))[3:-3] > 0 for axis in (1, 0)))
+    return values[near].astype(np.float32), between[near]

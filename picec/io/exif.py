@@ -36,16 +36,26 @@ SHORT = 64
 def safe_exif(exif: Image.Exif) -> tuple[bytes, bool]:
     """What is known to be safe of `exif`, and whether that leaves out maker notes."""
     shot = exif.get_ifd(IFD.Exif)
-    folders = {
+    inner = {
         IFD.Exif: _listed(shot, SHOT, IFD.Exif),
         IFD.GPSInfo: _listed(exif.get_ifd(IFD.GPSInfo), set(GPS), IFD.GPSInfo),
     }
     if IFD.Interop in shot:  # by which cameras say Adobe RGB
-        folders[IFD.Exif][IFD.Interop] = _listed(
-            exif.get_ifd(IFD.Interop), set(Interop), IFD.Interop
-        )
-    tags = _listed(exif, MAIN) | {int(tag): folder for tag, folder in folders.items() if folder}
+        inner[IFD.Exif][IFD.Interop] = _listed(exif.get_ifd(IFD.Interop), set(Interop), IFD.Interop)
+    tags = _listed(exif, MAIN) | {int(tag): folder for tag, folder in inner.items() if folder}
     return HEADER + directory(tags, 8) if tags else b"", Base.MakerNote in shot
+
+
+def loaded(data: bytes) -> Image.Exif:
+    exif = Image.Exif()
+    exif.load(data)
+    return exif
+
+
+def folders(data: bytes) -> dict[int, dict[int, Any]]:
+    """What EXIF says about the shot and its place, by the tags that point there."""
+    exif = loaded(data)
+    return {tag: exif.get_ifd(tag) for tag in (IFD.Exif, IFD.GPSInfo) if tag in exif}
 
 
 def directory(tags: Mapping[int, Any], offset: int, group: int | None = None) -> bytes:
@@ -60,12 +70,12 @@ def directory(tags: Mapping[int, Any], offset: int, group: int | None = None) ->
         elif isinstance(value, str):  # as it was read: UTF-8 in practice, which Pillow would lose
             table.tagtype[tag], value = TiffTags.ASCII, value.encode("latin-1", "replace")
         table[tag] = value
-    end, folders = offset + len(table.tobytes(offset)), b""
+    end, behind = offset + len(table.tobytes(offset)), b""
     for tag, value in tags.items():
         if isinstance(value, dict):
-            table[tag] = end + len(folders)
-            folders += directory(value, end + len(folders), tag)
-    return table.tobytes(offset) + folders
+            table[tag] = end + len(behind)
+            behind += directory(value, end + len(behind), tag)
+    return table.tobytes(offset) + behind
 
 
 def _listed(

@@ -12,7 +12,7 @@ from PIL import ImageFile
 
 from picec.errors import InputError
 from picec.io.cicp import Cicp
-from picec.io.picture import Picture, upright
+from picec.io.picture import Picture
 from picec.utils.arrays import rescaled, to_pil
 
 NCLX = re.compile(rb"(?<=\0\0\0\x13colrnclx)....", re.DOTALL)
@@ -57,7 +57,7 @@ def color_tags(path: Path, image: ImageFile.ImageFile) -> Cicp | None:
 
 
 def deep_pixels(path: Path, image: ImageFile.ImageFile) -> np.ndarray | None:
-    """Upright, and stretched from 10 or 12 bits to 16."""
+    """Stretched from 10 or 12 bits to 16."""
     if image.format == "HEIF":
         if (bits := image.info["bit_depth"]) <= 8 or image.mode.endswith("a"):
             return None
@@ -69,7 +69,7 @@ def deep_pixels(path: Path, image: ImageFile.ImageFile) -> np.ndarray | None:
         import imagecodecs
 
         bits = 12 if flags & 0x20 else 10
-        pixels = upright(imagecodecs.avif_decode(path.read_bytes()), image.getexif().get(0x112))
+        pixels = imagecodecs.avif_decode(path.read_bytes())
     return rescaled(np.atleast_3d(pixels), 2**bits - 1, 65535)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from PIL import Image, IptcImagePlugin, JpegImagePlugin, PngImagePlugin
 
-from picec.io.exif import safe_exif
+from picec.io.exif import loaded, safe_exif
 from picec.io.plain_text import is_plain
 from picec.io.xmp import safe_xmp
 
@@ -43,7 +43,7 @@ def safe_info(image: Image.Image) -> dict[Any, Any]:
     exif = image.getexif()
     info, _ = metadata_of(image.info, exif)
     if orientation := exif.get(0x112):
-        (kept := Image.Exif()).load(info.get("exif", b""))
+        kept = loaded(info.get("exif", b""))
         kept[0x112] = orientation
         info["exif"] = kept.tobytes()
     plain = {

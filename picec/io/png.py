@@ -1,5 +1,6 @@
 """What Pillow leaves out of PNG: 16-bit colour, and the colour tags."""
 
+import logging
 from copy import deepcopy
 from io import BytesIO
 from pathlib import Path
@@ -15,6 +16,9 @@ from picec.io.picture import Picture
 
 SIGNATURE, HEADER = 8, 33
 COLOR_CHUNKS = (b"gAMA", b"cHRM", b"sRGB", b"cICP")
+
+# It warns of every interlaced file, and reads it rightly.
+logging.getLogger("imagecodecs").setLevel(logging.ERROR)
 
 
 def color_chunks(path: Path) -> dict[bytes, bytes]:

@@ -41,6 +41,8 @@ DAMAGE = (
 pillow_heif.register_heif_opener()
 # Pillow warns from 89 megapixels on, and `check_size` has its own limit.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+# It also warns of each garbled EXIF tag that it skips.
+warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlugin")
 
 
 def find_images(folder: Path, empty_ok: bool = False) -> list[Path]:
@@ -140,14 +142,16 @@ def _is_animation(path: Path, image: ImageFile.ImageFile) -> bool:
 def _decoded(path: Path, image: ImageFile.ImageFile) -> Picture:
     picture = Picture(np.empty(0), image.mode == "CMYK", format=image.format)
     # First what Pillow forgets or changes when it loads the pixels.
-    deep = _format_notes(path, image, picture)
-    orientation = image.getexif().get(ExifTags.Base.Orientation)
+    deep, exif = _format_notes(path, image, picture), Image.Exif()
+    with suppress(SyntaxError, struct.error):  # garbled EXIF must not cost the photo
+        exif = image.getexif()
+    orientation = exif.get(ExifTags.Base.Orientation)
     if isinstance(image, JpegImageFile):
         picture.format = "JPEG"
         picture.options = metadata.jpeg_options(image, orientation in (5, 6, 7, 8))
-    picture.pixels = upright(pil_pixels(image), orientation) if deep is None else deep
+    picture.pixels = upright(pil_pixels(image) if deep is None else deep, orientation)
     picture.pixels, picture.bilevel = np.ascontiguousarray(picture.pixels), image.mode == "1"
-    picture.metadata, unkept = metadata.metadata_of(image.info, image.getexif())
+    picture.metadata, unkept = metadata.metadata_of(image.info, exif)
     picture.unkept += unkept
     if getattr(image, "n_frames", 1) > 1:
         picture.unkept.append("further pictures in the file")
@@ -177,7 +181,7 @@ def _format_notes(path: Path, image: ImageFile.ImageFile, picture: Picture) -> n
                 picture.cicp = Cicp(data[0], data[1], bool(data[3]))
         picture.options = {"pnginfo": chunks, "icc_profile": image.info.get("icc_profile")}
         picture.unkept += unkept
-        return deep if deep is None else upright(deep, image.getexif().get(0x112))
+        return deep
     if image.format == "PPM":
         picture.options = {"top": pnm.largest_value(image)}
         return pnm.deep_pixels(path, image)

@@ -14,7 +14,7 @@ from picec.io.palette import looked_up
 from picec.io.picture import Picture, check_size, upright
 from picec.io.tiff import GEO_TAGS, is_geotiff, is_whole, pictures
 from picec.io.tiff_samples import LAB, Encoding
-from picec.utils.arrays import pil_pixels
+from picec.utils.arrays import pil_pixels, rescaled
 
 COLORS = {
     PHOTOMETRIC.MINISWHITE: 1,
@@ -68,24 +68,24 @@ def _raster(path: Path) -> Picture:
 
 def _samples(path: Path, page: Any) -> Picture:
     picture = Picture(np.empty(0), format="TIFF", bilevel=page.bitspersample == 1)
-    grey = page.photometric in (PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.MINISBLACK)
-    if page.photometric == PHOTOMETRIC.YCBCR or (grey and page.bitspersample < 8):
-        # libtiff, in Pillow, knows fax codes and subsampled colour. It turns them upright too.
+    paletted, count = page.photometric == PHOTOMETRIC.PALETTE, page.samplesperpixel
+    if page.photometric == PHOTOMETRIC.YCBCR or (count > 1 if paletted else picture.bilevel):
+        # Pillow knows subsampled colour, palettes with alpha and fax codes. It turns them upright.
         with Image.open(path) as image:
             image.seek(page.index)
-            picture.pixels = pil_pixels(image)
-        if page.photometric == PHOTOMETRIC.MINISWHITE:
-            picture.pixels = ~picture.pixels
-        if page.bitspersample in (2, 4):
-            picture.unkept.append(f"depth of {page.bitspersample} bits, which becomes 8")
+            pixels = pil_pixels(image)
+        picture.pixels = ~pixels if page.photometric == PHOTOMETRIC.MINISWHITE else pixels
         return picture
     samples = np.atleast_3d(np.moveaxis(page.asarray(squeeze=False)[:, 0], 0, 2))
     samples = samples.reshape(page.imagelength, page.imagewidth, -1)
     picture.pixels = upright(samples, page.tags.valueof("Orientation"))
-    if page.photometric == PHOTOMETRIC.PALETTE:
+    if paletted:
         table = page.colormap.T >> (8 if page.colormap.max() > 255 else 0)
         picture.palette = np.pad(table, [(0, 0), (0, 1)], constant_values=255).astype(np.uint8)
         picture.pixels = picture.pixels.view(np.uint8) if picture.bilevel else picture.pixels
+    elif page.bitspersample in range(2, 8):
+        picture.pixels = rescaled(picture.pixels, 2**page.bitspersample - 1, 255).astype(np.uint8)
+        picture.unkept.append(f"depth of {page.bitspersample} bits, which becomes 8")
     return picture
 
 
@@ -108,7 +108,9 @@ def _metadata(path: Path, file: tifffile.TiffFile, page: Any) -> tuple[dict[str,
 def _interpret(picture: Picture, page: Any) -> None:
     """Turn the samples in `picture` into pixels, and note the way back."""
     samples, count = np.ma.getdata(picture.pixels), picture.pixels.shape[2]
-    photometric = PHOTOMETRIC.RGB if page.photometric == PHOTOMETRIC.YCBCR else page.photometric
+    photometric = page.photometric
+    if photometric == PHOTOMETRIC.YCBCR or (photometric == PHOTOMETRIC.PALETTE and count > 2):
+        photometric = PHOTOMETRIC.RGB  # as it was decoded
     colors = COLORS[photometric] if count >= COLORS[photometric] else 1
     # Without the tag, viewers take the one further channel for alpha.
     kinds = page.extrasamples or (EXTRASAMPLE.UNASSALPHA,) * (count == colors + 1)
@@ -125,6 +127,7 @@ def _interpret(picture: Picture, page: Any) -> None:
         "encoding": encoding,
         "extrasamples": kinds,
         "separate": page.planarconfig == tifffile.PLANARCONFIG.SEPARATE and count > 1,
+        "uncompressed": page.compression == tifffile.COMPRESSION.NONE,
         "iccprofile": page.iccprofile,
         "resolution": (page.resolution, page.resolutionunit),
         "colormap": page.colormap,
@@ -132,8 +135,6 @@ def _interpret(picture: Picture, page: Any) -> None:
         "booleans": picture.bilevel and page.is_shaped,
     }
     if picture.palette is not None:
-        if count > 1:
-            raise InputError("it has a palette and further channels; export it as RGB")
         pixels = looked_up(samples, picture.palette)
     elif encoding.is_plain:
         return

@@ -6,7 +6,6 @@ from typing import Any, BinaryIO
 
 import numpy as np
 import tifffile
-from PIL import Image
 from PIL.ExifTags import IFD
 from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
@@ -16,7 +15,6 @@ from picec.io.picture import Picture
 from picec.io.tiff_samples import Encoding
 
 XMP_TAG = 700
-FOLDERS = (IFD.Exif, IFD.GPSInfo)
 
 
 def write_geotiff(picture: Picture, path: Path) -> None:
@@ -40,7 +38,7 @@ def write_tiff(picture: Picture, options: dict[str, Any], file: BinaryIO) -> Non
     elif options.get("separate"):
         samples = np.moveaxis(samples, 2, 0)
     resolution, unit = options.get("resolution", (options.get("dpi"), None))
-    (notes := Image.Exif()).load(options.get("exif", b""))
+    notes, folders = exif.loaded(options.get("exif", b"")), exif.folders(options.get("exif", b""))
     texts = {
         tag: notes[tag].encode("latin-1") for tag in exif.TEXT if isinstance(notes.get(tag), str)
     }
@@ -51,8 +49,8 @@ def write_tiff(picture: Picture, options: dict[str, Any], file: BinaryIO) -> Non
     ]
     if "xmp" in options:
         tags.append((XMP_TAG, "B", len(options["xmp"]), options["xmp"]))
-    folders = {tag: notes.get_ifd(tag) for tag in FOLDERS if tag in notes}
     tags += [(tag - 1, "I", 1, 0) for tag in folders]
+    smooth = samples.dtype.kind in "ui" and samples.itemsize < 8 and colormap is None
     tifffile.imwrite(
         file,
         samples,
@@ -65,8 +63,8 @@ def write_tiff(picture: Picture, options: dict[str, Any], file: BinaryIO) -> Non
         else None,
         extrasamples=options.get("extrasamples", alpha) or None,
         colormap=colormap,
-        compression="zlib",
-        predictor=samples.dtype.kind in "ui" and samples.itemsize < 8 and colormap is None,
+        compression=None if options.get("uncompressed") else "zlib",
+        predictor=smooth and not options.get("uncompressed"),
         iccprofile=options.get("iccprofile", options.get("icc_profile")),
         resolution=resolution and (float(resolution[0]), float(resolution[1])),
         resolutionunit=unit,
@@ -91,7 +89,7 @@ def _samples(picture: Picture, encoding: Encoding) -> tuple[np.ndarray, np.ndarr
     return samples > 127 if own and picture.bilevel else samples, None
 
 
-def _append(folders: dict[IFD, dict[int, Any]], file: BinaryIO) -> None:
+def _append(folders: dict[int, dict[int, Any]], file: BinaryIO) -> None:
     """tifffile writes no EXIF folders, so each pointer has a placeholder one code lower."""
     if not folders:
         return

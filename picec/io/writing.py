@@ -11,14 +11,14 @@ import numpy as np
 from PIL import Image
 
 from picec.errors import InputError
-from picec.io import heif, png, pnm
+from picec.io import exif, heif, png, pnm
 from picec.io.atomic import atomic_write
 from picec.io.cicp import to_srgb
 from picec.io.palette import palette_image
 from picec.io.picture import Picture
 from picec.io.reading import SUFFIXES
 from picec.io.tiff_writing import write_geotiff, write_tiff
-from picec.utils.arrays import to_bytes, to_pil
+from picec.utils.arrays import rescaled, to_bytes, to_pil
 
 log = logging.getLogger(__name__)
 
@@ -96,7 +96,8 @@ def fitted(picture: Picture, path: Path) -> Picture:
         _fit_channels(new, kind)
     _fit_color_tags(new, kind)
     if new.pixels.dtype == np.uint16 and kind not in WITH_16_BITS:
-        new.pixels = to_bytes(new.pixels)
+        bits = int(picture.raster.creation.get("nbits", 16)) if picture.raster else 16
+        new.pixels = rescaled(new.pixels, 2**bits - 1, 255).astype(np.uint8)
         new.unkept.append("depth of more than 8 bits")
     elif new.pixels.dtype == np.uint16 and kind == "HEIF" != picture.format:
         new.unkept.append("depth of more than 10 bits")
@@ -142,8 +143,8 @@ def _fit_color_tags(picture: Picture, kind: str) -> None:
 
 
 def _holds(picture: Picture, kind: str, key: str) -> bool:
-    if key != "icc_profile" and (
-        picture.raster or (kind == "JPEG" and len(picture.metadata[key]) > JPEG_SEGMENT)
-    ):
-        return False
-    return kind not in WITHOUT_METADATA
+    if kind in WITHOUT_METADATA or key == "icc_profile":
+        return kind not in WITHOUT_METADATA
+    if picture.raster:  # GDAL writes the TIFF's own texts, and no folder of EXIF
+        return key == "exif" and not exif.folders(picture.metadata[key])
+    return kind != "JPEG" or len(picture.metadata[key]) <= JPEG_SEGMENT

@@ -159,3 +159,9 @@ def test_a_cut_file_is_refused(tmp_path, photo, suffix):
         path.write_bytes(whole[: int(share * len(whole))])
         with pytest.raises(InputError, match=path.name):
             read_picture(path)
+
+
+@pytest.mark.parametrize("suffix", [".png", ".webp", ".jpg"])
+def test_garbled_exif_does_not_cost_the_photo(tmp_path, suffix):
+    Image.new("RGB", (3, 2)).save(path := tmp_path / f"a{suffix}", exif=b"Exif\0\0not a TIFF")
+    assert read_picture(path).pixels.shape == (2, 3, 3)

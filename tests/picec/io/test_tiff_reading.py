@@ -80,11 +80,11 @@ def test_another_format_shows_the_same_colours(tmp_path, samples, options, seen,
 @pytest.mark.parametrize("orientation", [1, 6])
 @pytest.mark.parametrize(
     ("mode", "compression"),
-    [("1", "group4"), ("YCbCr", "jpeg"), ("RGB", "jpeg"), ("P", "packbits")],
+    [("1", "group4"), ("YCbCr", "jpeg"), ("RGB", "jpeg"), ("P", "packbits"), ("PA", "raw")],
 )
 def test_what_libtiff_wrote_is_seen_as_it_sees_it(tmp_path, photo, mode, compression, orientation):
     tags = {274: orientation} | ({262: 0} if mode == "1" else {})
-    image = Image.fromarray(photo[:80]).convert(mode)
+    image = Image.fromarray(photo[:80]).convert(mode.replace("PA", "P")).convert(mode)
     image.save(tmp_path / "a.tif", compression=compression, tiffinfo=tags)
     write_picture(read_picture(tmp_path / "a.tif"), tmp_path / "b.tif")
     with Image.open(tmp_path / "a.tif") as before, Image.open(tmp_path / "b.tif") as after:
@@ -124,6 +124,8 @@ def test_12_bits_stay_12_bits(tmp_path):
     with tifffile.TiffFile(tmp_path / "b.tif") as file:
         assert file.pages.first.bitspersample == 12
         np.testing.assert_array_equal(file.asarray(), samples)
+    write_picture(read_picture(tmp_path / "a.tif"), tmp_path / "b.bmp")
+    np.testing.assert_allclose(Image.open(tmp_path / "b.bmp"), samples / 4095 * 255, atol=0.5)
 
 
 def test_a_cube_is_sent_to_lrtc(tmp_path):
