@@ -8,6 +8,7 @@ import pytest
 from lrtc.benchmark import app
 from lrtc.demo import sample_video
 from lrtc.io import Stored, read_tensor, write_tensor
+from lrtc.methods.result import Completion
 from lrtc.networks.weights import SHIPPED
 
 CLIP = sample_video(6)[40:88, 60:108]
@@ -54,6 +55,21 @@ def test_a_solver_setting_acts_on_a_baseline(benchmark):
     )
     assert float(brief["PSNR"]) + 0.5 < float(long["PSNR"])
     assert long["changed"] == "iterations=20"
+
+
+def test_a_methods_stated_errors_are_held_against_the_true_ones(benchmark, monkeypatch):
+    def complete(data, *_, **__):
+        """It is off by 0.01 or 0.03, and says 0.011 or 0.012."""
+        assert np.isnan(data).mean() == pytest.approx(0.9, abs=0.01)
+        far = np.indices(data.shape)[0] % 4 == 0
+        result = np.where(np.isnan(data), CLIP / 255 - np.where(far, 0.03, 0.01), data)
+        return Completion(result, error=0.01, uncertainty=np.where(far, 0.012, 0.011))
+
+    monkeypatch.setattr("lrtc.benchmark.run.complete", complete)
+    [row] = benchmark(["methods=auto"])
+    assert float(row["its own estimate"]) == pytest.approx(40)
+    assert float(row["within 2 sigma, %"]) == pytest.approx(75, abs=1)
+    assert float(row["rank correlation"]) > 0.7
 
 
 def test_another_tools_outputs_are_scored(benchmark):

@@ -107,6 +107,18 @@ def test_noise_lowers_the_scores_and_leaking_maps_are_labelled(evaluate):
     assert noisy[*cell, "picec (leaking maps)"] < clean[*cell, "picec"]
 
 
+def test_scores_are_of_the_composite_with_the_clean_photo(evaluate):
+    means = evaluate("methods=telea", "noise=60", "limit=1")
+    original, result = (
+        np.array(Image.open(f"run/{folder}/00000.png"), float)
+        for folder in ("originals", "results/telea/square-128")
+    )
+    assert (result != original).any(axis=2).mean() <= 0.25
+    error = np.abs(result - original).mean() / 2.55
+    l1 = [means[score, "square-128", "telea"] for score in ("l1", "hole_l1")]
+    assert l1 == pytest.approx([error, 4 * error], 1e-4)
+
+
 def test_an_unreadable_photo_is_counted(evaluate):
     Path("photos").mkdir()
     shutil.copy(sample_photos()["rocket"], "photos")

@@ -1,5 +1,6 @@
 import csv
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -10,7 +11,7 @@ from wandb.proto.wandb_internal_pb2 import Record
 
 from picec.experiments.hydra_app import CONF, launch
 from picec.experiments.records import Run, write_scores
-from picec.experiments.sweeps import SweepTable, _work
+from picec.experiments.sweeps import SweepTable, _work, run_in_sweep
 
 QUICK = ["experiment=smoke", "data.size=32", "trainer=cpu", "stages=[edge]"]
 BLOCK, FILE_HEADER, CHUNK_HEADER = 32768, 7, 7
@@ -51,6 +52,16 @@ def test_the_sweeps_tables_have_the_best_in_bold_a_mean_and_the_failures(tmp_pat
         r"\midrule",
         r"Mean & 25 & 1.5 \\",
     ]
+
+
+@pytest.mark.parametrize(("code", "status"), [(0, "done"), (3, "failed: exit status 3")])
+def test_a_job_that_ends_without_a_word_is_judged_by_its_exit(tmp_path, monkeypatch, code, status):
+    process = SimpleNamespace(wait=lambda: code)
+    monkeypatch.setattr("picec.experiments.sweeps.apart", lambda *_: nullcontext(process))
+    runtime = {"sweep": {"dir": "."}, "runtime": {"output_dir": str(tmp_path)}, "job_logging": {}}
+    runtime |= {"overrides": {"task": []}, "launcher": {"_target_": "Basic"}}
+    run_in_sweep(print, OmegaConf.create({"device": "cpu"}), OmegaConf.create(runtime))
+    assert json.loads((tmp_path / "status.json").read_text())["status"] == status
 
 
 def _out_of_memory(config, run):

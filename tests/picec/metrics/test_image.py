@@ -4,6 +4,13 @@ from skimage.metrics import structural_similarity
 
 from picec.metrics import image as metrics
 
+REFERENCE = {
+    "data_range": 1,
+    "channel_axis": 0,
+    "gaussian_weights": True,
+    "use_sample_covariance": False,
+}
+
 
 def test_psnr_is_per_image_and_not_pooled():
     truth = torch.zeros(2, 3, 4, 4)
@@ -21,15 +28,20 @@ def test_hole_scores_ignore_the_rest():
 def test_ssim_is_the_reference_even_under_autocast(photo):
     truth = torch.tensor(photo[:64, :64]).permute(2, 0, 1)[None] / 255
     result = truth.roll(1, dims=-1)
-    expected = structural_similarity(
-        *(x[0].numpy() for x in (result, truth)),
-        data_range=1,
-        channel_axis=0,
-        gaussian_weights=True,
-        use_sample_covariance=False,
-    )
+    expected = structural_similarity(*(x[0].numpy() for x in (result, truth)), **REFERENCE)
     with torch.autocast("cpu"):
         assert metrics.ssim(result, truth).item() == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_holes_ssim_is_the_mean_of_the_reference_map_there(photo, hole):
+    truth = torch.tensor(photo).permute(2, 0, 1)[None] / 255
+    where = torch.tensor(hole)[None, None]
+    result = torch.where(where, truth.roll(2, dims=-1), truth)
+    _, similarity = structural_similarity(
+        *(x[0].numpy() for x in (result, truth)), **REFERENCE, full=True
+    )
+    expected = similarity[:, 5:-5, 5:-5][:, hole[5:-5, 5:-5]].mean()
+    assert metrics.ssim(result, truth, where).item() == pytest.approx(expected, abs=1e-4)
 
 
 def test_edge_scores_count_only_the_hole_and_honour_the_tolerance():
