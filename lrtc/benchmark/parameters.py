@@ -65,7 +65,7 @@ def acting(name: str, changes: Mapping[str, Any], named: bool) -> dict[str, Any]
     """
     preset = METHODS[name]
     own = {key: value for key, value in changes.items() if key in parameters(preset)}
-    if not named and isinstance(preset, LowRank) and not preset.sigma:
+    if not named and isinstance(preset, LowRank) and preset.sigma == 0:
         own.pop("sigma", None)
     typed: Any = OmegaConf.to_container(OmegaConf.merge(preset_schema(name), own))
     own = {key: typed[key] for key in own}
