@@ -154,15 +154,15 @@ def _export(arguments: argparse.Namespace) -> None:
 def _paint(arguments: argparse.Namespace) -> None:
     from picec.io.reading import read_picture
 
-    picture = read_picture(arguments.image) if arguments.image else None
+    if arguments.image:
+        read_picture(arguments.image)  # so that a bad file is refused here, and at once
 
     from picec.inference.inpainter import Inpainter
     from picec.web.painter import painter
     from picec.web.server import serve
 
     inpainter = Inpainter.load(arguments.weights, arguments.device)
-    first = (arguments.image.name, picture) if picture else None
-    serve(painter(inpainter, first), arguments.port, not arguments.no_browser)
+    serve(painter(inpainter, arguments.image), arguments.port, not arguments.no_browser)
 
 
 def _study(arguments: argparse.Namespace) -> None:
@@ -218,7 +218,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         type=_between(1, 10_000),
         default=60,
         metavar="N",
-        help="in each test, for one person (default: 60)",
+        help="in each test, for one person; at most half the photos (default: 60)",
     )
     study.add_argument("--tally", action="store_true", help="write the tables of the saved answers")
     _add_port(study, 8766)

@@ -1,39 +1,33 @@
-"""A photo that is open in the painter: its views for the page, and its repairs."""
+"""Photos that are open in the painter. They are copies: the page can always send one again."""
 
-import base64
 import hashlib
-from dataclasses import dataclass, field, replace
-from io import BytesIO
-from pathlib import PurePath
-from typing import Any
+import shutil
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
+from threading import Lock
+from typing import IO, Any
 
-import cv2
 import numpy as np
 from PIL import Image
 
 from picec.errors import InputError
-from picec.inference.canvas import Canvas
 from picec.inference.inpainter import Inpainter
-from picec.inference.regions import Region, bounds, regions
-from picec.io.reading import SUFFIXES, Picture
-from picec.utils.arrays import to_bytes, to_pil
-from picec.web.brush import Drawing
+from picec.io.picture import Picture
+from picec.io.reading import SUFFIXES, read_picture
+from picec.io.writing import fitted, write_picture
+from picec.web.display import Display
+from picec.web.patches import Patch, Repairs, patched
 
-LONGEST_VIEW = 6000
-"""Browsers limit the size of what they draw. Downloads are at full size."""
-EDGE_COLOR = (0, 90, 255)
+KEPT_BYTES = 3_000_000_000
 
 
-@dataclass
 class Document:
-    name: str
-    picture: Picture
-    patches: dict[bytes, dict[str, Any]] = field(default_factory=dict)
-    """Of the last drawing, so that a new stroke costs only its own region."""
-
-    @property
-    def stem(self) -> str:
-        return PurePath(self.name).stem
+    def __init__(self, name: str, picture: Picture, inpainter: Inpainter) -> None:
+        self.name, self.picture = name, picture
+        self.display, self.repairs = Display(picture), Repairs(picture.pixels, inpainter)
 
     @property
     def suffix(self) -> str:
@@ -46,72 +40,76 @@ class Document:
         own = PurePath(self.name).suffix
         return own if own.lower() in fitting else (fitting or [".png"])[-1]
 
-    def _shown(self, pixels: np.ndarray) -> Image.Image:
-        """As bytes, on the photo's own scale if its type does not set one."""
-        if pixels.dtype not in ("u1", "u2"):
-            low, high = np.nanmin(self.picture.pixels), np.nanmax(self.picture.pixels)
-            pixels = np.nan_to_num((pixels - low) / (float(high) - float(low) or 1))
-        image = to_pil(to_bytes(pixels), self.picture.cmyk)
-        return image.convert("RGBA" if image.has_transparency_data else "RGB")
-
-    def _encoded(self, image: Image.Image, kind: str) -> bytes:
-        profile = self.picture.metadata.get("icc_profile")
-        colored = not self.picture.cmyk and self.picture.pixels.shape[2] > 2
-        image.save(
-            file := BytesIO(),
-            kind,
-            quality=95,
-            subsampling=0,
-            compress_level=1,
-            icc_profile=profile if colored else None,
-        )
-        return file.getvalue()
-
-    def view(self) -> tuple[bytes, str]:
-        """What any browser can show, and its media type."""
-        image = self._shown(self.picture.pixels)
-        image.thumbnail((LONGEST_VIEW, LONGEST_VIEW))
-        kind = "png" if image.mode == "RGBA" or image.width * image.height < 2**21 else "jpeg"
-        return self._encoded(image, kind), f"image/{kind}"
-
-    def repaired(self, drawing: Drawing, inpainter: Inpainter) -> Picture:
-        canvas = Canvas(self.picture.pixels, drawing.hole, False, drawing.edges, drawing.colors)
-        return replace(self.picture, pixels=inpainter.fill([canvas])[0])
-
-    def preview(self, drawing: Drawing, inpainter: Inpainter) -> list[dict[str, Any]]:
-        """For each region, its box and pictures of result and maps, clear outside the hole."""
-        if drawing.hole.all():
-            raise InputError("the whole photo is brushed over, so there is nothing to go on")
-        patches = {}
-        for region in regions(drawing.hole):
-            crops = drawing.crop(region.window)
-            digest = hashlib.sha1(repr(region.window).encode())
-            for crop in (np.ascontiguousarray(region.own), *crops):
-                digest.update(b"-" if crop is None else crop.data)
-            key = digest.digest()
-            patches[key] = self.patches.get(key) or self._patch(region, crops, inpainter)
-        self.patches = patches
-        return list(patches.values())
-
-    def _patch(self, region: Region, drawing: Drawing, inpainter: Inpainter) -> dict[str, Any]:
-        canvas = Canvas(
-            self.picture.pixels[region.window], drawing.hole, True, drawing.edges, drawing.colors
-        )
-        box = bounds(region.own)
-        pixels, edges, colors = (x[box] for x in inpainter.fill_with_maps(canvas, everywhere=False))
-        lines = np.dstack([np.full((*edges.shape, 3), EDGE_COLOR, np.uint8), to_bytes(edges)])
-        pictures = {
-            "result": np.array(self._shown(pixels).convert("RGBA")),
-            "edges": lines,
-            "colors": cv2.cvtColor(to_bytes(colors), cv2.COLOR_RGB2RGBA),
-            "hole": np.full_like(lines, 255),
+    def description(self) -> dict[str, Any]:
+        pixels = self.picture.pixels
+        height, width = pixels.shape[:2]
+        stem, notes = PurePath(self.name).stem, []
+        if unkept := fitted(self.picture, Path(f"result{self.suffix}")).unkept:
+            notes.append(f"A download cannot keep the {' and '.join(unkept)}.")
+        if np.ma.is_masked(pixels) or np.isnan(pixels.max()):
+            notes.append("Pixels without data are filled too.")
+        if self.display.stretch:
+            low, high = self.display.stretch
+            notes.append(f"Shown from {low:g} as black to {high:g} as white.")
+        return {
+            "width": width,
+            "height": height,
+            "transparent": self.display.transparent,
+            "guided": self.repairs.inpainter.network.guided,
+            "notes": notes,
+            "downloads": {"result": f"{stem}-repaired{self.suffix}", "mask": f"{stem}-mask.png"},
         }
-        top, left = (
-            inner.start + (outer.start or 0)
-            for inner, outer in zip(box, region.window, strict=True)
-        )
-        patch: dict[str, Any] = {"box": [left, top, *edges.shape[::-1]]}
-        for name, rgba in pictures.items():
-            content = self._encoded(Image.fromarray(rgba * region.own[box][..., None]), "png")
-            patch[name] = f"data:image/png;base64,{base64.b64encode(content).decode()}"
-        return patch
+
+    def result(self, patches: Sequence[Patch]) -> bytes:
+        pixels = np.ma.getdata(patched(self.picture.pixels, patches))
+        return _file(replace(self.picture, pixels=pixels), self.suffix)
+
+    def mask(self, patches: Sequence[Patch]) -> bytes:
+        mask = np.zeros((*self.picture.pixels.shape[:2], 1), np.uint8)
+        for patch in patches:
+            mask[patch.box][patch.own] = 255
+        return _file(Picture(mask), ".png")
+
+
+def _file(picture: Picture, suffix: str) -> bytes:
+    with TemporaryDirectory() as folder:
+        try:
+            write_picture(picture, path := Path(folder, f"result{suffix}"))
+        except InputError as error:
+            raise InputError(str(error).replace(str(path), "the download")) from error
+        return path.read_bytes()
+
+
+class Shelf:
+    """Documents under keys that only their files give. Past `KEPT_BYTES`, the stalest goes."""
+
+    def __init__(self, inpainter: Inpainter) -> None:
+        self.inpainter, self.lock = inpainter, Lock()
+        self.documents: OrderedDict[str, Document] = OrderedDict()
+
+    def add(self, name: str, content: IO[bytes], home: Path | None = None) -> tuple[str, Document]:
+        """At its `home`, a file may have others beside it that belong to it, such as a .tfw."""
+        with TemporaryDirectory() as folder, (path := Path(folder, "upload")).open("w+b") as file:
+            shutil.copyfileobj(content, file)
+            file.seek(0)
+            digest = hashlib.file_digest(file, "sha256")
+            digest.update(name.encode())
+            key = digest.hexdigest()
+            document = self.get(key) or Document(
+                name, read_picture(home or path, name), self.inpainter
+            )
+        with self.lock:
+            self.documents[key] = document
+            while sum(each.picture.pixels.nbytes for each in self.documents.values()) > KEPT_BYTES:
+                self.documents.popitem(last=False)
+        return key, document
+
+    def get(self, key: str) -> Document | None:
+        with self.lock:
+            if key in self.documents:
+                self.documents.move_to_end(key)
+            return self.documents.get(key)
+
+    def remove(self, key: str) -> None:
+        with self.lock:
+            self.documents.pop(key, None)

@@ -1,24 +1,31 @@
 """A Flask app that answers only this machine's own pages, and the server that runs it."""
 
+import re
 import webbrowser
 from typing import Any
 
 import waitress
 from flask import Flask, Response, abort, request
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, InternalServerError
 
 from picec.errors import InputError, describe
 
 HOST = "127.0.0.1"
 MAX_UPLOAD = 1_000_000_000
+COMMAND_LINE_ADVICE = re.compile(r"; [^;]*(--\w|lrtc |write a \.)[^;]*$")
 HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'"
-    ),
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+
+
+def _failure(text: str, status: int | None) -> Any:
+    """As a sentence. A file's name at its start stays as it is."""
+    first, space, rest = text.partition(" ")
+    first = first.capitalize() if first.isalpha() and first.islower() else first
+    return {"error": f"{first}{space}{rest}".removesuffix(".") + "."}, status
 
 
 def local_app(page: str) -> Flask:
@@ -43,12 +50,16 @@ def local_app(page: str) -> Flask:
 
     @app.errorhandler(InputError)
     def bad_input(error: InputError) -> Any:
-        return {"error": describe(error)}, 400
+        return _failure(COMMAND_LINE_ADVICE.sub("", describe(error)), 400)
+
+    @app.errorhandler(InternalServerError)
+    def failed(error: InternalServerError) -> Any:
+        return _failure("something went wrong in picec, and its terminal says what", 500)
 
     @app.errorhandler(HTTPException)
     def refused(error: HTTPException) -> Any:
         too_large = f"the file is larger than the limit of {MAX_UPLOAD // 10**6} MB"
-        return {"error": too_large if error.code == 413 else error.description}, error.code
+        return _failure(too_large if error.code == 413 else str(error.description), error.code)
 
     return app
 

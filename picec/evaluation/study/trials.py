@@ -1,91 +1,79 @@
-"""One person's trials, and the file of everyone's answers."""
+"""The trials of one sitting, balanced over methods, holes and sides."""
 
-import json
-import os
+import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
+from itertools import count, islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from picec.errors import InputError
 from picec.evaluation.layout import ORIGINALS, kept_results
 
-T = TypeVar("T")
-
-ANSWERS = Path("study", "answers.jsonl")
 SINGLE, PAIR = "single", "pair"
 """The paper calls "is this real" 2AFC, and "which of these two is real" JND."""
 REAL = "(real photos)"
+
+Cell = tuple[str, str]
+"""A method and a kind of holes."""
 
 
 class Trial(NamedTuple):
     test: str
     method: str
     holes: str
-    pictures: list[Path]
+    pictures: list[str]
+    """Within the evaluation's folder, which may be moved."""
     fooling: int
     """The answer that takes the tested picture for real: 1 for yes, or its place in a pair."""
 
 
-def results_of(evaluation: Path) -> dict[tuple[str, str], list[Path]]:
-    if not (results := {cell: paths for cell, paths in kept_results(evaluation).items() if paths}):
-        raise InputError(f"{evaluation} holds no results of picec-evaluate")
-    return results
+class Deck:
+    """The photos of an evaluation for which every method has a result at every kind of holes."""
+
+    def __init__(self, evaluation: Path) -> None:
+        results = {cell: paths for cell, paths in kept_results(evaluation).items() if paths}
+        if not results:
+            raise InputError(f"{evaluation} holds no results of picec-evaluate")
+        self.folders = {
+            cell: paths[0].parent.relative_to(evaluation) for cell, paths in results.items()
+        }
+        groups = [(evaluation / ORIGINALS).glob("*"), *results.values()]
+        self.photos = sorted(set.intersection(*({path.name for path in each} for each in groups)))
+        if len(self.photos) < 2:
+            raise InputError(f"a study needs 2 photos or more; {evaluation} has {len(self.photos)}")
+
+    @property
+    def most_trials(self) -> int:
+        """In each test. A photo that came twice would give itself away."""
+        return len(self.photos) // 2
+
+    def draw(self, trials: int, rng: random.Random) -> list[Trial]:
+        """So many `trials` of each test. Half of the single pictures are real."""
+        photos = iter(rng.sample(self.photos, 2 * trials))
+        singles = [
+            Trial(SINGLE, REAL, "", [Path(ORIGINALS, photo).as_posix()], 1)
+            for photo in islice(photos, trials // 2)
+        ]
+        for cell in islice(_in_turn(self.folders, rng), trials - len(singles)):
+            fake = self.folders[cell] / next(photos)
+            singles.append(Trial(SINGLE, *cell, [fake.as_posix()], 1))
+        pairs, cells = [], sorted(islice(_in_turn(self.folders, rng), trials))
+        # Sorted, so that sides alternate within each method and cell too.
+        for side, cell, photo in zip(count(rng.randrange(2)), cells, photos):
+            pictures = [Path(ORIGINALS, photo).as_posix()]
+            pictures.insert(side % 2, (self.folders[cell] / photo).as_posix())
+            pairs.append(Trial(PAIR, *cell, pictures, side % 2))
+        return rng.sample(singles, trials) + rng.sample(pairs, trials)
 
 
-def _rounds(items: Sequence[T], rng: random.Random) -> Iterator[T]:
-    """In shuffled order, and each once before any comes again."""
-    while True:
-        yield from rng.sample(items, len(items))
-
-
-def draw_trials(evaluation: Path, count: int, rng: random.Random) -> list[Trial]:
-    """`count` of each test. Half of the single pictures are real."""
-    results = results_of(evaluation)
-    names = sorted(set.intersection(*({path.name for path in paths} for paths in results.values())))
-    # A photo that comes twice gives itself away, so both tests draw from one deck.
-    photos, trials = _rounds(names, rng), []
-    for test in (SINGLE, PAIR):
-        cells, part = _rounds(list(results), rng), []
-        for number in range(count):
-            real = evaluation / ORIGINALS / next(photos)
-            if test == SINGLE and number % 2:
-                part.append(Trial(test, REAL, "", [real], 1))
-                continue
-            cell = next(cells)
-            fake = results[cell][0].with_name(real.name)
-            pictures = [fake] if test == SINGLE else rng.sample([real, fake], 2)
-            part.append(Trial(test, *cell, pictures, 1 if test == SINGLE else pictures.index(fake)))
-        trials += rng.sample(part, count)
-    return trials
-
-
-def save_answer(evaluation: Path, person: str, trial: Trial, answer: int) -> None:
-    """One line, on disk before the next picture is shown."""
-    record = {"person": person, "test": trial.test, "method": trial.method, "holes": trial.holes}
-    record |= {"picture": trial.pictures[0].stem}
-    (evaluation / ANSWERS).parent.mkdir(exist_ok=True)
-    with (evaluation / ANSWERS).open("a", encoding="utf-8") as file:
-        print(
-            json.dumps({**record, "taken_for_real": answer == trial.fooling}), file=file, flush=True
-        )
-        os.fsync(file.fileno())
-
-
-def read_answers(evaluation: Path) -> list[dict[str, Any]]:
-    if not (path := evaluation / ANSWERS).exists():
-        raise InputError(f"{evaluation} has no answers yet; `picec study` collects them")
-    answers = []
-    for number, line in enumerate(path.read_text("utf-8-sig").splitlines(), 1):
-        try:
-            if line.strip():
-                record = json.loads(line)
-                answers.append(
-                    {
-                        key: record[key]
-                        for key in ("person", "test", "method", "holes", "taken_for_real")
-                    }
-                )
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"line {number} of {path} is not an answer") from error
-    return answers
+def _in_turn(cells: Collection[Cell], rng: random.Random) -> Iterator[Cell]:
+    """Along the diagonals of the table of cells, so that any start of it is balanced both ways."""
+    methods, holes = (
+        rng.sample(sorted(names), len(names)) for names in map(set, zip(*cells, strict=True))
+    )
+    diagonal = math.lcm(len(methods), len(holes))
+    for at in count():
+        cell = methods[at % len(methods)], holes[(at + at // diagonal) % len(holes)]
+        if cell in cells:
+            yield cell

@@ -1,29 +1,31 @@
-// Requests to the local server. A failure throws an error with one line for the user.
+// Requests to the local server. A failure throws an error with one sentence for the user.
 
-export async function request(path, options) {
+export class RequestError extends Error {
+  // The status is 0 if there was no reply.
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+// `read` is "json" or "blob".
+export async function request(path, options, read = "json") {
   let response;
   try {
     response = await fetch(path, options);
+    if (response.ok) return await response[read]();
   } catch {
-    throw new Error("the server does not answer; is it still running?");
+    throw new RequestError("picec does not answer. Is it still running?", 0);
   }
-  if (!response.ok) {
-    const body = await response.json().catch(() => ({}));
-    throw new Error(body.error ?? response.statusText);
-  }
-  return response;
+  const body = await response.json().catch(() => ({}));
+  throw new RequestError(body.error ?? response.statusText, response.status);
 }
 
-export function post(path, value = null) {
+export function post(path, value = null, read = "json") {
   const headers = { "Content-Type": "application/json" };
-  return request(path, { method: "POST", headers, body: JSON.stringify(value) });
+  return request(path, { method: "POST", headers, body: JSON.stringify(value) }, read);
 }
 
-export async function picture(source) {
-  const image = new Image();
-  image.src = source;
-  await image.decode();
-  return image;
+export async function picture(path) {
+  return createImageBitmap(await request(path, {}, "blob"));
 }
-
-export const byId = (id) => document.getElementById(id);
