@@ -46,7 +46,7 @@ def mask_layout(
     shared = [(), order[2:]]
     if len(shape) == 4:
         shared += [(channel_axis(shape),)] if band_axis is None else [order[3:], order[2:3]]
-    needed = {}
+    needed: dict[str, None] = {}
     for axes in shared:
         given = tuple(side for axis, side in enumerate(shape) if axis not in axes)
         layout = tuple(1 if axis in axes else side for axis, side in enumerate(shape))

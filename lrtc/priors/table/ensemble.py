@@ -9,7 +9,7 @@ from scipy.fft import prev_fast_len
 from lrtc.priors.table.gaps import glitches, held_out, interpolated
 from lrtc.priors.table.period import find_period, periodic_part
 from lrtc.priors.table.samples import Gaussian, Neighbours
-from lrtc.priors.table.series import Line, Series, is_ordered
+from lrtc.priors.table.series import ANALOGUE_CYCLES, Analogues, Line, Series, is_ordered
 from lrtc.priors.table.stacking import Entries, Stack
 from picec.utils.progress import track
 
@@ -90,7 +90,7 @@ def _complete(
     # With what was held out and, where order does not matter, with rows from all over.
     spread = np.sort(np.random.default_rng(0).permutation(rows)[:length])
     for model, used in zip(models, stack.used, strict=True):
-        part = fullest if isinstance(model, Series) else spread
+        part = fullest if isinstance(model, Series | Analogues) else spread
         if used:
             model.fit(values[part], missing[part], 0.3 if rows == length else 0.6)
 
@@ -127,7 +127,9 @@ def _judged(
         if len(values) >= 16 and values.shape[1] > 1:
             models.append(Neighbours(linear))
         if ordered:
-            models.append(Series(periods))
+            models.append(series := Series(periods))
+            if periods and len(values) >= ANALOGUE_CYCLES[0] * periods[0]:
+                models.append(Analogues(series))
         for model in models:
             model.fit(known, gaps)
         entries, *predicted = _predictions(models, known, gaps, hidden, np.ones(len(models), bool))

@@ -50,11 +50,11 @@ def periodic_part(series: np.ndarray, missing: np.ndarray, period: int) -> np.nd
     days = 7 if len(series) >= 2.5 * 7 * period else 1
     length, shape = days * period, (-1, days, period, series.shape[1])
     series = series - uniform_filter1d(series, length, axis=0)
-    weights = _folded(np.where(missing, 0.7, 1).astype(series.dtype), length).reshape(shape)
+    weights = folded(np.where(missing, 0.7, 1).astype(series.dtype), length).reshape(shape)
     weights /= weights.sum(axis=0)
-    cycles = _folded(series, length).reshape(shape)
+    cycles = folded(series, length).reshape(shape)
     mean = (weights * cycles).sum(axis=0, keepdims=True)
-    kinds = np.linalg.eigh(np.tensordot(mean[0], mean[0], [(1, 2), (1, 2)])).eigenvectors
+    kinds = np.linalg.eigh(np.tensordot(mean[0], mean[0], ((1, 2), (1, 2)))).eigenvectors
     spectrum, scatter = (
         fft.rfft((kinds.T @ x.reshape(len(x), days, -1)).reshape(shape), axis=2)
         for x in (mean, weights * (cycles - mean))
@@ -78,7 +78,7 @@ def periodic_scale(residuals: np.ndarray, missing: np.ndarray, period: int) -> n
     """
     width = min(period, 1 + 2 * (40 * period // len(residuals)))
     squares, counts = (
-        uniform_filter1d(_folded(x, period).sum(axis=0), width, axis=0, mode="wrap") * width
+        uniform_filter1d(folded(x, period).sum(axis=0), width, axis=0, mode="wrap") * width
         for x in (np.where(missing, 0, residuals**2), 1.0 - missing)
     )
     usual = np.maximum(squares.sum(axis=0) / np.maximum(counts.sum(axis=0), 1), 1e-30)
@@ -86,6 +86,6 @@ def periodic_scale(residuals: np.ndarray, missing: np.ndarray, period: int) -> n
     return (ratio**0.25)[np.arange(len(residuals)) % period]
 
 
-def _folded(series: np.ndarray, period: int) -> np.ndarray:
+def folded(series: np.ndarray, period: int) -> np.ndarray:
     """As (cycles, period, columns), with zeros after the end."""
     return np.pad(series, ((0, -len(series) % period), (0, 0))).reshape(-1, period, series.shape[1])

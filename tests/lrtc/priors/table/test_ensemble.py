@@ -117,3 +117,13 @@ def test_any_table_keeps_what_is_observed_and_ignores_what_is_not(rows, columns,
     np.testing.assert_array_equal(estimate[~missing], values[~missing])
     assert not deviation[~missing].any()
     np.testing.assert_array_equal(estimate, complete_table(values, missing, period)[0])
+
+
+def test_days_of_two_kinds_in_no_order_are_told_apart():
+    rng = np.random.default_rng(0)
+    shapes = rng.normal(size=(2, 24, 4))
+    kinds = rng.integers(2, size=40)
+    truth = shapes[kinds].reshape(-1, 4) + rng.normal(0, 0.3, (960, 4))
+    missing = np.zeros(truth.shape, bool)
+    missing[100:160, 0] = missing[600:660, 0] = True
+    assert rms((complete_table(truth, missing, 24)[0] - truth)[missing]) < 0.4
