@@ -54,6 +54,10 @@ def file_hole(
         low, high = ends or (values.min(), values.max())
         if 0 < low < high == no_data:
             raise ambiguous(np.union1d(values, [low, high]), IN_A_COMMAND)
+    if values.dtype.kind == "f" and 0 < np.count_nonzero(blank := np.isnan(values)) < blank.size:
+        low, high = ends or (np.nanmin(values), np.nanmax(values))
+        if low == high != 0:
+            raise ambiguous(np.array([low, np.nan]), IN_A_COMMAND)
     return _upper_half(values, IN_A_COMMAND, ends) != invert
 
 
@@ -64,7 +68,7 @@ def stored_hole(picture: Picture, chosen: Sequence[float] | None, invert: bool) 
     if picture.bilevel and (chosen is not None or picture.options.get("booleans")):
         # An array of booleans is saved with True as black.
         return file_hole(samples[..., 0] > 0, chosen, invert)
-    if chosen is not None or (picture.raster and samples.shape[2] == 1):
+    if chosen is not None or (picture.raster and samples.shape[2] <= 2):
         if samples.shape[2] > 2 and (samples[..., :3] != samples[..., :1]).any():
             raise InputError("--mask-values needs a mask of one band, and this one has colours")
         no_data = picture.raster.nodata if picture.raster else None
@@ -152,9 +156,9 @@ def ambiguous(codes: np.ndarray, advice: str) -> InputError:
 def _on_a_layer(pixels: np.ndarray, alpha: np.ndarray) -> np.ndarray:
     hole, brightness = painted(_stretched(alpha), 1 / 64), _brightest(pixels)
     _refuse_photos(brightness * hole, paint=True)
-    dark = hole & (to_unit(brightness) < 1 / 8)
-    if dark.mean() > 1 / 3 and (bright := hole & (to_unit(brightness) >= 0.5)).any():
-        return bright  # a black and white mask with a clear margin
+    white = float(brightness.max(where=hole, initial=0))
+    if np.count_nonzero(hole & (brightness < white / 8)) > hole.size / 3:
+        return hole & (brightness >= white / 2)  # a black and white mask with a clear margin
     return hole
 
 

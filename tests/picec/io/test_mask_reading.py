@@ -61,8 +61,9 @@ def test_strokes_on_white_are_the_hole_also_if_white_is_said_to_be_known():
     np.testing.assert_array_equal(hole, FIRST | SECOND)
 
 
-def test_a_clear_margin_does_not_make_black_a_stroke():
-    pixels = drawn((*BLACK, 255), (*WHITE, 255), CLEAR)
+@pytest.mark.parametrize("white", [1, 255])
+def test_a_clear_margin_does_not_make_black_a_stroke(white):
+    pixels = drawn((*BLACK, 255), (white, white, white, 255), CLEAR)
     np.testing.assert_array_equal(picture_hole(pixels), FIRST)
 
 
@@ -136,4 +137,7 @@ def test_a_block_is_judged_by_the_ends_of_the_whole():
 def test_ones_among_no_data_could_mean_either():
     with pytest.raises(InputError, match="1, 255"):
         file_hole(np.where(FIRST, 1, 255), no_data=255)
+    with pytest.raises(InputError, match="1, nan"):
+        file_hole(among_nan := np.where(FIRST, 1, np.nan))
+    np.testing.assert_array_equal(file_hole(among_nan, [np.nan]), ~FIRST)
     np.testing.assert_array_equal(file_hole(FIRST * 255, no_data=255), FIRST)
