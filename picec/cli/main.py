@@ -2,76 +2,26 @@
 
 import argparse
 import logging
-from collections.abc import Callable, Sequence
-from importlib.metadata import entry_points, version
+from collections.abc import Sequence
+from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
-from picec.errors import InputError, one_line_errors
-from picec.io.atomic import check_output, tidy_stop
-
-
-class Parser(argparse.ArgumentParser):
-    """Parses, runs the chosen subcommand, and reports every mistake in one line."""
-
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"error: {message} (see {self.prog} --help)\n")
-
-    def run(self, argv: Sequence[str] | None) -> None:
-        self.add_argument("--version", action="version", version=version("picec"))
-        arguments = self.parse_args(argv)
-        logging.basicConfig(format="%(message)s")
-        with tidy_stop(), one_line_errors():
-            arguments.command(arguments)
-
-
-def add_output_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="OUT", help="where to write"
-    )
-    parser.add_argument("--overwrite", action="store_true", help="replace existing output")
-
-
-def add_model_options(parser: argparse.ArgumentParser, several: bool = False) -> None:
-    parser.add_argument(
-        "--weights",
-        type=Path,
-        action="append" if several else "store",
-        metavar="W",
-        help="a weight file, a checkpoint or a run (default: shipped)"
-        if several
-        else "a weight file, a run, or an ONNX inpainter: a file, or OWNER/NAME on huggingface.co",
-    )
-    parser.add_argument("--device", help="cpu, cuda, cuda:1, ... (default: a GPU if there is one)")
-
-
-def add_mask_values(options: Any) -> None:
-    """`options` is a parser, or one of its groups."""
-
-    def numbers(text: str) -> tuple[float, ...]:
-        return tuple(float(value) for value in text.split(","))
-
-    options.add_argument(
-        "--mask-values",
-        type=numbers,
-        metavar="V,V",
-        help="the class codes in MASK that count as white, such as 2,4",
-    )
-
-
-def _between(low: int, high: int) -> Callable[[str], int]:
-    def number(text: str) -> int:
-        if not low <= int(text) <= high:
-            raise argparse.ArgumentTypeError(f"must be from {low} to {high}, not {text}")
-        return int(text)
-
-    return number
+from picec.cli.options import (
+    Parser,
+    add_mask_values,
+    add_model_options,
+    add_output_options,
+    between,
+)
+from picec.errors import InputError
+from picec.io.atomic import check_output
 
 
 def _add_port(parser: argparse.ArgumentParser, default: int) -> None:
     parser.add_argument(
         "--port",
-        type=_between(0, 65535),
+        type=between(0, 65535),
         default=default,
         metavar="N",
         help=f"on 127.0.0.1 (default: {default}; 0 takes a free one)",
@@ -125,13 +75,13 @@ def _add_inpaint(parser: argparse.ArgumentParser) -> None:
     add("--invert-mask", action="store_true", help="black marks what is missing")
     add_mask_values(parser)
     add("--mask-from-alpha", action="store_true", help="the photo's transparency is the mask")
-    add("--dilate", type=_between(0, 1000), default=0, metavar="PX", help="widen the hole")
+    add("--dilate", type=between(0, 1000), default=0, metavar="PX", help="widen the hole")
     add("--edges", type=Path, metavar="FILE", help="lines for the fill to follow; or a folder")
     add("--colors", type=Path, metavar="FILE", help="colours for the fill to follow; or a folder")
     add("--save-maps", action="store_true", help="also write OUT.edges.png and OUT.colors.png")
     add(
         "--seed",
-        type=_between(0, 2**31 - 1),
+        type=between(0, 2**31 - 1),
         default=0,
         metavar="N",
         help="another fill of the same holes",
@@ -215,7 +165,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     )
     study.add_argument(
         "--trials",
-        type=_between(1, 10_000),
+        type=between(1, 10_000),
         default=60,
         metavar="N",
         help="in each test, for one person; at most half the photos (default: 60)",
