@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from lrtc.cli.gaps import Gaps, apart
+from lrtc.cli.gaps import Gaps, apart, union
 from lrtc.io import Stored
 from lrtc.methods.result import Completion
 from lrtc.pieces.lazy import Box, Values, derived, whole
@@ -47,15 +47,17 @@ class Filler:
                 data, block, unused, None if gaps.keep is None else gaps.keep[box], box
             )
 
-        wanted = apart(gaps.unused, gaps.keep)
+        wanted, unused = apart(gaps.unused, gaps.keep), gaps.unused
+        if gaps.keep is not None:
+            unused = union([unused, gaps.keep], values)
         sheet: type[Overlay | _InMemory]
         if math.prod(shape) <= limits.IN_MEMORY_ENTRIES:
             box = whole(shape)
-            result = solve(values[box], gaps.unused[box], box)
+            result = solve(values[box], unused[box], box)
             found, sheet = iter([Patch(box, wanted[box], result)]), _InMemory
         else:
             margins = context(shape, data.band_axis, data.period)
-            found, sheet = patches(values, gaps.unused, solve, margins, wanted), Overlay
+            found, sheet = patches(values, unused, solve, margins, wanted), Overlay
         completed, where = sheet(values, self.scratch), sheet(constant(values, False), self.scratch)
         errors, tally = sheet(constant(values, np.float32(0)), self.scratch), _Tally()
         for patch in found:

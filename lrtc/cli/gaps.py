@@ -1,7 +1,7 @@
 """All that marks entries of a file as missing, put together box by box."""
 
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
@@ -20,8 +20,10 @@ from lrtc.pieces.lazy import (
     inside,
     padded,
     reshaped,
+    shifted,
     sides,
     unbroadcast,
+    whole,
 )
 from lrtc.pieces.overlay import constant
 from lrtc.pieces.tracking import tracked
@@ -29,7 +31,10 @@ from lrtc.problem.axes import public_order
 from lrtc.problem.missing import entries_equal_to, widened
 from picec.errors import InputError, about
 
-TILE = 64
+CHROMA_STEP = 4
+"""Pixels that share a sample of chroma never cross a multiple of this."""
+CHROMA_CONTEXT = 64
+"""Enough of the picture to tell a hole from scattered gaps."""
 NAMED_FRAMES = 8
 
 
@@ -77,11 +82,11 @@ class Masks:
         if self.keep:
             with about(arguments.keep_missing):
                 kept.append(laid_on(self.keep, data))
-        keep = _union(kept, data.values) if kept else None
-        missing = _union(sources + _in_the_data(data, arguments.missing_value), data.values)
+        keep = union(kept, data.values) if kept else None
+        missing = union(sources + _in_the_data(data, arguments.missing_value), data.values)
         if pixels := arguments.dilate:
             wider = _dilated(apart(missing, keep), pixels, data)
-            missing = wider if keep is None else _union([missing, wider], missing)
+            missing = wider if keep is None else union([missing, wider], missing)
         missing = _by_chroma(missing, data.widen)
         return Gaps(missing, _by_chroma(missing, data.taint), keep)
 
@@ -115,7 +120,7 @@ def _in_the_data(data: Stored, marker: float | None) -> list[Values]:
     return sources + [derived(values, bool, read)] * bool(markers or values.dtype.kind == "f")
 
 
-def _union(sources: list[Values], like: Values) -> Lazy:
+def union(sources: list[Values], like: Values) -> Lazy:
     if not sources:
         return constant(like, False)
     return derived(like, bool, lambda box: reduce(np.logical_or, (each[box] for each in sources)))
@@ -134,32 +139,42 @@ def _dilated(missing: Values, pixels: int, data: Stored) -> Lazy:
     picture = public_order(missing.shape, data.band_axis)[:2]
     margins = [pixels * (axis in picture) for axis in range(missing.ndim)]
 
-    def read(box: Box) -> np.ndarray:
-        outer = padded(box, margins, missing.shape)
-        block = unbroadcast(missing[outer]).copy("K")
-        if tight := bounds(block):
-            near = padded(tight, margins, block.shape)
-            block[near] = widened(block[near], pixels, data.band_axis)
-        return np.broadcast_to(block, sides(outer))[inside(box, outer)]
-
-    return derived(missing, bool, read)
+    return _near_gaps(missing, margins, lambda block: widened(block, pixels, data.band_axis))
 
 
 def _by_chroma(missing: Lazy, widen: Callable[[np.ndarray], np.ndarray] | None) -> Lazy:
     if widen is None:
         return missing
+    return _near_gaps(missing, (CHROMA_CONTEXT, CHROMA_CONTEXT, 4, 0), widen, CHROMA_STEP)
+
+
+def _near_gaps(
+    missing: Values,
+    margins: Sequence[int],
+    change: Callable[[np.ndarray], np.ndarray],
+    step: int = 1,
+) -> Lazy:
+    """`change` applied around the gaps only, and once for frames that repeat one mask.
+
+    What it gets starts at a multiple of `step`.
+    """
+
+    def around(box: Box, shape: tuple[int, ...]) -> Box:
+        return tuple(
+            slice(part.start // step * step, part.stop) if margin else part
+            for part, margin in zip(padded(box, margins, shape), margins, strict=True)
+        )
 
     def read(box: Box) -> np.ndarray:
-        # Enough of the picture to tell holes from scattered gaps, and whole samples of chroma.
-        picture = (
-            slice(max(0, part.start // TILE - 1) * TILE, min(side, (part.stop // TILE + 2) * TILE))
-            for part, side in zip(box[:2], missing.shape, strict=False)
-        )
-        outer = (*picture, slice(0, missing.shape[2]), box[3])
-        block = missing[outer]
-        if unbroadcast(block).any():
-            distinct = block[..., : unbroadcast(block).shape[3]]
-            block = np.broadcast_to(widen(distinct), block.shape)
-        return block[inside(box, outer)]
+        outer = around(box, missing.shape)
+        block = unbroadcast(missing[outer])
+        if tight := bounds(block):
+            near = around(tight, block.shape)
+            changed = change(block[near])
+            # It may tell channels apart that were alike.
+            pairs = zip(block.shape, changed.shape, strict=True)
+            block = np.broadcast_to(block, [max(pair) for pair in pairs]).copy("K")
+            block[shifted(whole(changed.shape), near)] = changed
+        return np.broadcast_to(block, sides(outer))[inside(box, outer)]
 
     return derived(missing, bool, read)

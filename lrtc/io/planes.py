@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import cv2
 import numpy as np
@@ -142,10 +142,11 @@ class Layout:
 def sharing(missing: np.ndarray, step: tuple[int, int]) -> np.ndarray | None:
     """With the pixels whose chroma a hole touches. None for scattered gaps, which touch most."""
     blocks = _blocks(missing, step)
-    touched, first = blocks.any(axis=(1, 3)), blocks[:, 0, :, 0]
+    first = blocks[:, 0, :, 0]
+    touched = reduce(np.logical_or, (blocks[:, row, :, column] for row, column in np.ndindex(step)))
     if np.count_nonzero(~touched) <= 0.9 * np.count_nonzero(~first):
         return None
-    return _repeated(np.asarray(touched), step, missing.shape)
+    return _repeated(touched, step, missing.shape)
 
 
 def _blocks(channel: np.ndarray, step: tuple[int, int]) -> np.ndarray:

@@ -6,7 +6,18 @@ import cv2
 import numpy as np
 
 from lrtc.pieces.clips import as_clip, marked_frames
-from lrtc.pieces.lazy import Box, Lazy, Values, blocks, bounds, cropped, shifted, transposed, whole
+from lrtc.pieces.lazy import (
+    Box,
+    Lazy,
+    Values,
+    blocks,
+    bounds,
+    cropped,
+    shifted,
+    sides,
+    transposed,
+    whole,
+)
 from lrtc.problem.axes import BandAxis
 from picec.io.image_grid import write_sheet
 from picec.utils.arrays import to_bytes
@@ -40,9 +51,10 @@ def write_preview(
     clip, holes = _pictures(completed, band_axis), _pictures(filled, band_axis)
     damaged = found if len(found := marked_frames(holes)) else np.arange(clip.shape[3])
     boxes = [_view(holes, int(at)) for at in np.unique(damaged[len(damaged) * np.r_[1, 3, 5] // 6])]
+    step = max(1, max(sides(boxes[0])[:2]) // SIDES[1])
 
     def planes(values: Values) -> np.ndarray:
-        return np.stack([np.moveaxis(values[box][..., 0], 2, 0) for box in boxes])
+        return np.stack([np.moveaxis(values[box][::step, ::step, :, 0], 2, 0) for box in boxes])
 
     frames, gaps, rows = planes(clip).astype(np.float32), planes(holes), []
     known = frames[np.isfinite(frames)]

@@ -24,6 +24,7 @@ def _layout(pixel_format: str) -> Layout:
 
 def _widen(step: tuple[int, int], missing: np.ndarray) -> np.ndarray:
     """Chroma that a hole touches is suspect. Among scattered pixels that would leave none."""
+    missing = np.broadcast_to(missing, (*missing.shape[:2], 3, missing.shape[3]))
     shared = sharing(missing[:, :, 1:], step)
     chroma = first_of_each(missing[:, :, 1:], step) if shared is None else shared
     return np.concatenate([missing[:, :, :1], chroma], axis=2)

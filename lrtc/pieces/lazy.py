@@ -183,18 +183,23 @@ def unbroadcast(array: np.ndarray) -> np.ndarray:
 
 def profile(mask: np.ndarray, axis: int) -> np.ndarray:
     """The places along `axis` at which `mask` holds anything."""
+    reduced, order = unbroadcast(mask), storage_order(mask)
+    # The slower axes go first, since NumPy crawls along a short last one.
+    for slower in order[: order.index(axis)]:
+        reduced = reduced.any(axis=slower, keepdims=True) if reduced.shape[slower] > 1 else reduced
     others = tuple(set(range(mask.ndim)) - {axis})
-    return np.flatnonzero(np.broadcast_to(unbroadcast(mask).any(axis=others), mask.shape[axis]))
+    return np.flatnonzero(np.broadcast_to(reduced.any(axis=others), mask.shape[axis]))
 
 
 def bounds(mask: np.ndarray) -> Box | None:
     """The smallest box that holds all of `mask`."""
-    box: Box = ()
-    for axis in range(mask.ndim):
-        if not len(places := profile(mask[box], axis)):
-            return None
-        box += (slice(int(places[0]), int(places[-1]) + 1),)
-    return box
+    box = list(whole(mask.shape))
+    for axis in storage_order(mask):
+        if mask.shape[axis] > 1 or mask.size == 1:
+            if not len(places := profile(mask[tuple(box)], axis)):
+                return None
+            box[axis] = slice(int(places[0]), int(places[-1]) + 1)
+    return tuple(box)
 
 
 def shifted(box: Box, outer: Box) -> Box:

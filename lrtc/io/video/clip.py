@@ -117,9 +117,12 @@ def probe(path: Path) -> Clip:
         properties["field_order"] = codec.field_order
         if aspect := stream.sample_aspect_ratio:
             properties["sample_aspect_ratio"] = _fraction(aspect)
+        indexed = (
+            container.format.name.startswith(("mov", "matroska")) and times == timing.times[:-1]
+        )
         return Clip(
             path,
-            Frames(path, layout_of(first, opaque), size, len(times)),
+            Frames(path, layout_of(first, opaque), size, len(times), times if indexed else ()),
             timing,
             Display(tuple(_numbers(first, "DISPLAYMATRIX"))),
             properties,

@@ -1,6 +1,7 @@
 """A video's frames as FFmpeg decodes them, in their own pixel format."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from picec.errors import InputError
 HELD_BYTES = 400_000_000
 HELD_FRAMES = 64
 """A piece may span this many frames, or as many as fit into `HELD_BYTES`."""
+FAR_AHEAD = 250
+"""Frames. Key frames are seldom further apart, so seeking this far saves decoding."""
 
 
 def opened(path: Path) -> Any:
@@ -38,13 +41,16 @@ def main_stream(container: Any) -> Any:
     return min(streams, key=lambda stream: stream.frames == 1)
 
 
-def decoded(path: Path) -> Generator[Any]:
+def decoded(path: Path, start: int | None = None) -> Generator[Any]:
+    """From the beginning, or from the last key frame before the timestamp `start`."""
     with opened(path) as container:
         if container.format.name == "gif":
             yield from _gif_frames(path)
             return
         stream = main_stream(container)
         stream.codec_context.thread_type = "AUTO"
+        if start is not None:
+            container.seek(start, stream=stream)
         yield from container.decode(stream)
 
 
@@ -98,12 +104,22 @@ def planes_of(frame: Any, layout: Layout) -> list[np.ndarray]:
 class Frames:
     """Decodes forwards, and holds the frames from the last box that was asked for."""
 
-    def __init__(self, path: Path, layout: Layout, size: tuple[int, int], count: int) -> None:
+    def __init__(
+        self,
+        path: Path,
+        layout: Layout,
+        size: tuple[int, int],
+        count: int,
+        stamps: Sequence[int] = (),
+    ) -> None:
+        """`stamps` are the frames' timestamps, if the file has an index to find them by."""
         self.path, self.layout, self.size, self.count = path, layout, size, count
+        self._stamps = stamps
         samples = np.prod(size) * sum(1 / np.prod(step) for step in layout.steps)
         self.span = max(HELD_FRAMES, int(HELD_BYTES / (samples * layout.dtype.itemsize)))
         self._held: dict[int, Any] = {}
-        self._source, self._next = decoded(path), 0
+        self._source: Iterator[Any] = decoded(path)
+        self._next = 0
 
     def lazy(self) -> Lazy:
         shape = (*self.size, len(self.layout.steps), self.count)
@@ -124,9 +140,9 @@ class Frames:
         return np.moveaxis(pixels, 0, -1)
 
     def _get(self, index: int, oldest: int) -> Any:
-        if index < self._next and index not in self._held:
-            self._source.close()
-            self._held, self._source, self._next = {}, decoded(self.path), 0
+        behind = index < self._next and index not in self._held
+        if behind or (self._stamps and index > self._next + FAR_AHEAD):
+            self._jump(index)
         self._held = {at: frame for at, frame in self._held.items() if at >= oldest}
         while self._next <= index:
             frame = next(self._source)
@@ -134,3 +150,13 @@ class Frames:
                 self._held[self._next] = frame.reformat(format=self.layout.pixel_format)
             self._next += 1
         return self._held[index]
+
+    def _jump(self, index: int) -> None:
+        if self._stamps and index:
+            first = next(source := decoded(self.path, self._stamps[index]), None)
+            if first and first.key_frame and first.pts in self._stamps[: index + 1]:
+                self._held, self._source = {}, chain([first], source)
+                self._next = self._stamps.index(first.pts)
+                return
+        if index < self._next:
+            self._held, self._source, self._next = {}, decoded(self.path), 0

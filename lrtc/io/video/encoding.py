@@ -1,6 +1,7 @@
 """Writing video. Where the source was one, only its filled samples change."""
 
 import math
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -85,7 +86,9 @@ class Job:
             for name, value in encoder.properties.items():
                 setattr(context, name, value)
             if aspect := encoder.properties.get("sample_aspect_ratio"):
-                stream.sample_aspect_ratio = aspect
+                # Matroska reads the stream's. PyAV warns that it will stop setting both.
+                with warnings.catch_warnings(action="ignore", category=FutureWarning):
+                    stream.sample_aspect_ratio = aspect
             if encoder.codec == "libx265" and self.kind in ("mp4", "mov"):
                 context.codec_tag = "hvc1"  # Apple's players take no other
             if self.display.matrix:
