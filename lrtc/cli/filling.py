@@ -141,9 +141,10 @@ def _both(missing: Values, keep: Values) -> Values:
 
 def _emptied(values: Values, missing: Values | None, no_data: float | None) -> Values:
     """With the file's own sign for a gap in what stays missing, if it has one."""
-    if missing is None or (no_data is None and values.dtype.kind != "f"):
+    with np.errstate(invalid="ignore", over="ignore"):
+        blank = np.array(np.nan if no_data is None else no_data).astype(values.dtype)
+    if missing is None or (values.dtype.kind != "f" and blank.item() != no_data):
         return values
-    blank = values.dtype.type(np.nan if no_data is None else no_data)
     return derived(values, values.dtype, lambda box: np.where(missing[box], blank, values[box]))
 
 

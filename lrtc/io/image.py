@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from lrtc.io.stored import Options, Stored, cannot_hold
+from picec.errors import InputError
 from picec.io.grids import grid_of
 from picec.io.picture import Picture
 from picec.io.reading import read_picture
@@ -32,6 +33,8 @@ def _pixels(stored: Stored) -> np.ndarray:
 
 def check(stored: Stored, path: Path, options: Options) -> list[Path]:
     pixels = _pixels(stored)
+    if pixels.ndim > 3 and stored.layer != "uncertainty":
+        raise InputError("a picture holds one frame; write a video such as a .mkv, or a folder")
     if pixels.ndim > 3 or pixels.shape[2] > 4 or pixels.dtype not in ("u1", "u2"):
         raise cannot_hold(stored)
     return [path]

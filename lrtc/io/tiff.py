@@ -121,6 +121,8 @@ def check(stored: Stored, path: Path, options: Options) -> list[Path]:
 
 def _is_raster(stored: Stored) -> bool:
     """Whether GDAL writes it: it came from there, or lies on a map."""
+    if isinstance(stored.details, image.Single) and not stored.layer:
+        return False
     mapped = stored.grid is not None and len(stored.grid.shape) == 2 and stored.values.ndim < 4
     return mapped or isinstance(stored.details, Raster)
 

@@ -31,6 +31,8 @@ CONTAINERS = {
 
 def read(path: Path, options: Options) -> Stored:
     clip = probe(path)
+    if streams.has_alpha_stream(path):
+        log.warning("%s: the transparency of this animation is left out", path)
     values, step = clip.display.shown(clip.frames.lazy()), clip.layout.step
     if values.shape[2] == 1:
         values = reshaped(values, (*values.shape[:2], values.shape[3]))

@@ -41,9 +41,20 @@ def sorted_out(path: Path, kind: str) -> tuple[list[int], list[str]]:
     return kept, lost
 
 
+def _is_image_sequence(source: Any) -> bool:
+    """An AVIF or HEIF, whose further streams are stills and transparency."""
+    return "msf1" in source.metadata.get("compatible_brands", "")
+
+
+def has_alpha_stream(path: Path) -> bool:
+    with opened(path) as source:
+        moving = [stream for stream in source.streams.video if stream.frames > 1]
+        return _is_image_sequence(source) and len(moving) > 1
+
+
 def _candidates(source: Any) -> list[Any]:
-    if "avis" in source.metadata.get("compatible_brands", ""):
-        return []  # an AVIF's further streams are stills and transparency
+    if _is_image_sequence(source):
+        return []
     main = main_stream(source).index
     # The muxer makes a timecode track anew from the video's tags.
     return [

@@ -37,6 +37,13 @@ def test_an_animation_has_all_its_frames_and_their_times(lrtc_complete, stored, 
     assert abs(values - sample.color[..., :5].astype(float)).mean() < 12
 
 
+def test_the_loss_of_an_avif_s_transparency_is_named(lrtc_complete, sample, caplog):
+    first, *rest = (Image.fromarray(sample.grey[..., at : at + 4]) for at in range(3))
+    first.save("a.avif", save_all=True, append_images=rest)
+    assert read_tensor(Path("a.avif")).values.shape == (32, 48, 3, 3)
+    assert "transparency" in caplog.text
+
+
 def test_a_gif_has_a_fourth_channel_only_if_it_uses_it(lrtc_complete, sample):
     frames = [Image.fromarray(sample.color[..., index]) for index in range(3)]
     frames[0].save("opaque.gif", save_all=True, append_images=frames[1:])
