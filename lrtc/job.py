@@ -43,6 +43,11 @@ class Job:
             if value is not None and not (isinstance(value, int | np.integer) and value >= least):
                 raise InputError(f"{name} is a whole number of at least {least}, not {value!r}")
 
+    def for_table(self, period: int | None) -> "Job":
+        """With the `period` of its times, unless the caller gave one. Only `auto` has use for it."""
+        found = period if isinstance(self.method, Auto) else None
+        return replace(self, tabular=True, period=self.period or found)
+
     def run(
         self, data: Any, missing: Any = None, keep_missing: Any = None, band_axis: BandAxis = None
     ) -> Completion:

@@ -40,7 +40,7 @@ def complete_labelled(
     if layout.tabular and data.chunks is None:
         result = complete_rows(job, values, np.asarray(drawn), np.asarray(kept), times)
     else:
-        job = replace(job, period=job.period or _period(times), tabular=layout.tabular)
+        job = job.for_table(_period(times)) if layout.tabular else job
         if data.chunks is None:
             result = job.run(values, np.asarray(drawn), None if keep_missing is None else kept)
         else:

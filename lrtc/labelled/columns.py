@@ -20,8 +20,7 @@ def is_measurement(name: object, values: np.ndarray, first: bool = False) -> boo
     Its name and its values must both say otherwise: a reaction time is a measurement.
     """
     seen = values[~np.isnan(values)]
-    words = re.sub(r"([a-z])([A-Z])", r"\1 \2", str(name)).lower()
-    words = " ".join(re.findall(r"[^\W_]+|#", words))
+    words = _words(name)
     steps, whole = np.diff(seen), bool((seen == np.round(seen)).all())
     # A clock may start again, for the next station or run.
     one_way = max((steps >= 0).sum(), (steps <= 0).sum()) >= 0.9 * len(steps)
@@ -37,3 +36,13 @@ def is_measurement(name: object, values: np.ndarray, first: bool = False) -> boo
     if len(seen) < len(values):
         log.warning("the column %r is left as it is, since %s", name, reason)
     return False
+
+
+def names_a_time(name: object) -> bool:
+    return bool(CALENDAR.fullmatch(words := _words(name)) or CLOCK.fullmatch(words))
+
+
+def _words(name: object) -> str:
+    """In lower case, with spaces between: PatientID and patient_id are the same."""
+    spaced = re.sub(r"([a-z])([A-Z])", r"\1 \2", str(name))
+    return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))

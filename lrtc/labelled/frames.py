@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lrtc.job import Job
-from lrtc.labelled.columns import is_measurement
+from lrtc.labelled.columns import is_measurement, names_a_time
 from lrtc.labelled.timeline import complete_rows, seconds
 from lrtc.methods.result import Completion
 from lrtc.problem.axes import BandAxis, public_order
@@ -99,7 +99,8 @@ def _times_and_keys(
     times = next((found for label in labels if (found := seconds(label)) is not None), None)
     if times is None or len(distinct := pd.unique(times)) > 0.9 * len(times):
         return times, None
-    for label in labels:
+    # The hour beside a date is no key: such rows are one series, in the order that they have.
+    for label in (label for label in labels if not names_a_time(label.name)):
         keys = pd.factorize(label.astype(str), use_na_sentinel=False)[0]
         if keys.max() < len(distinct) and pd.MultiIndex.from_arrays([times, keys]).is_unique:
             return times, keys

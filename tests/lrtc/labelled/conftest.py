@@ -11,7 +11,7 @@ def solved(monkeypatch):
     """In place of the solver: fills with 7, with an error of 0.5, and lists what it was given."""
     calls = []
 
-    def solve(values, missing, method, registry, *, period, bounds, keep_missing):
+    def solve(values, missing, method, registry, *, period, keep_missing, **_):
         calls.append(SimpleNamespace(values=values, missing=missing, period=period))
         wanted = missing if keep_missing is None else missing & ~keep_missing
         data = np.where(wanted, 7, values).astype(values.dtype)

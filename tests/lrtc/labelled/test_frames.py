@@ -157,3 +157,10 @@ def test_plain_arrays_need_no_pandas():
         "import sys, lrtc.completion; sys.exit('pandas' in sys.modules or 'xarray' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_hour_beside_a_date_leaves_one_series(solved):
+    times = hours(24 * 60)
+    frame = readings(times, 1).assign(date=times.normalize(), hour=times.hour)
+    lrtc.complete(frame.reset_index(drop=True))
+    assert solved[0].values.shape == (len(times), 1)
