@@ -53,7 +53,7 @@ def new_transform(name: str) -> Transform:
 
 
 def along_bands(matrix: Tensor, tensor: Tensor) -> Tensor:
-    return (matrix @ tensor.flatten(1)).unflatten(1, tensor.shape[1:])
+    return (matrix @ tensor.flatten(-2)).unflatten(-1, tensor.shape[-2:])
 
 
 def cosine_basis(tensor: Tensor) -> Tensor:

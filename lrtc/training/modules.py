@@ -19,7 +19,7 @@ ERROR_FLOOR = 3e-5
 """A squared error of 45 dB, below which an example is no longer worth improving."""
 
 
-class Lesson(TrainingModule):
+class PriorModule(TrainingModule):
     """Minimises the mean logarithm of the examples' errors, so each counts by its PSNR."""
 
     score_names = ("psnr",)
@@ -32,24 +32,26 @@ class Lesson(TrainingModule):
         self.seed = seed
 
     @abstractmethod
-    def practise(self, photos: Tensor, random: RandomFields) -> Tensor:
+    def errors(self, photos: Tensor, random: RandomFields) -> Tensor:
         """The mean squared error of each example made from `photos`, (N, 3, H, W) in [0, 1]."""
 
     def generator_parameters(self) -> Iterator[Tensor]:
         return self.model.parameters()
 
+    def random(self) -> RandomFields:
+        return RandomFields([self.seed, self.global_step, self.global_rank], self.device)
+
     def objective(self, batch: Tensor) -> Objective:
-        random = RandomFields([self.seed, self.global_step, self.global_rank], self.device)
-        errors = self.practise(batch.permute(0, 3, 1, 2), random)
+        errors = self.errors(batch.permute(0, 3, 1, 2), self.random())
         return Objective({"log_error": (errors + ERROR_FLOOR).log().mean()}, {"log_error": 1}, {})
 
     def scores(self, batch: Tensor) -> dict[str, Tensor]:
         photos = batch.permute(0, 3, 1, 2)
-        errors = [self.practise(photos, RandomFields([seed], self.device)) for seed in range(4)]
+        errors = [self.errors(photos, RandomFields([seed], self.device)) for seed in range(4)]
         return {"psnr": -10 * (torch.cat(errors) + ERROR_FLOOR).log10()}
 
 
-def _masked_mean(values: Tensor, where: Tensor) -> Tensor:
+def masked_mean(values: Tensor, where: Tensor) -> Tensor:
     return (values * where).sum((1, 2, 3)) / where.sum((1, 2, 3)).clamp_min(1)
 
 
@@ -60,28 +62,28 @@ def _grey(photos: Tensor, random: RandomFields) -> Tensor:
     return grey * random.log_uniform(0.2, 4, count, 1, 1, 1).clamp_max(1)
 
 
-class CRUNetLesson(Lesson):
+class CRUNetModule(PriorModule):
     """The estimate is a smooth fill, or is nearer the truth but noisy, as a solver's is."""
 
     name = "crunet"
 
-    def practise(self, photos: Tensor, random: RandomFields) -> Tensor:
+    def errors(self, photos: Tensor, random: RandomFields) -> Tensor:
         truth, count = _grey(photos, random), len(photos)
         rate = random.log_uniform(0.025, 0.25, count, 1, 1, 1)
         rate = torch.where(random.chance(0.25, count, 1, 1, 1), 3.8 * rate, rate)
         missing = ~random.chance(rate, *truth.shape)
         fill = smooth_fill(truth, missing)
         blur = random.uniform(-1, 1.2, 2, count, 1, 1, 1).clamp_min(0)
-        typical = _masked_mean((truth - fill).abs(), missing).view(-1, 1, 1, 1)
+        typical = masked_mean((truth - fill).abs(), missing).view(-1, 1, 1, 1)
         noise = random.log_uniform(0.1, 1.5, count, 1, 1, 1) * random.field(truth.shape, *blur)
         nearer = truth.lerp(fill, random.uniform(0, 0.9, count, 1, 1, 1)) + typical * noise
         estimate = torch.where(missing & random.chance(0.6, count, 1, 1, 1), nearer, fill)
         with self.autocast():
             result = self.model(estimate, missing)
-        return _masked_mean((result - truth).square(), missing)
+        return masked_mean((result - truth).square(), missing)
 
 
-class DenoiserLesson(Lesson):
+class DenoiserModule(PriorModule):
     name = "denoiser"
     SIGMAS = (0.01, 0.35)
 
@@ -89,7 +91,7 @@ class DenoiserLesson(Lesson):
         grey = _grey(photos, random)
         return torch.where(random.chance(0.3, len(photos), 1, 1, 1), 1 - grey, grey)
 
-    def practise(self, photos: Tensor, random: RandomFields) -> Tensor:
+    def errors(self, photos: Tensor, random: RandomFields) -> Tensor:
         truth = self.clean(photos, random)
         sigma = random.log_uniform(*self.SIGMAS, len(truth), 1, 1, 1)
         with self.autocast():
@@ -97,7 +99,7 @@ class DenoiserLesson(Lesson):
         return (result - truth).square().mean((1, 2, 3))
 
 
-class CubeNetLesson(DenoiserLesson):
+class CubeNetModule(DenoiserModule):
     """Stacks have a third of the photos' side, which leaves the camera room to move."""
 
     name = "cubenet"
@@ -119,8 +121,3 @@ class CubeNetLesson(DenoiserLesson):
         return synthetic.recorded(
             torch.cat([videos, other(photos[-half:], bands, side, random)]), random
         )
-
-
-LESSONS: dict[str, type[Lesson]] = {
-    lesson.name: lesson for lesson in (CRUNetLesson, DenoiserLesson, CubeNetLesson)
-}

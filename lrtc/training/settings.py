@@ -17,10 +17,14 @@ class Recipe:
     data: DataSettings = field(default_factory=DataSettings)
     trainer: TrainerSettings = field(default_factory=TrainerSettings)
     logger: LoggerSettings = field(default_factory=LoggerSettings)
+    stacks: str | None = None
+    """For StackNet, a folder with real data in `video/`, `scan/` and `spectra/`."""
     seed: int = 0
     init: str | None = None
     """A run or weight file to start from."""
 
     def __post_init__(self) -> None:
+        if self.stacks is not None and self.model.name != "stacknet":
+            raise InputError(f"stacks cannot act: {self.model.name} learns from photos alone")
         if self.seed < 0:
             raise InputError(f"seed must be at least 0, not {self.seed}")

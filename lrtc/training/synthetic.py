@@ -1,4 +1,4 @@
-"""Videos, spectral cubes and scans made up from still photos, since no real ones are trained on.
+"""Videos, spectral cubes and scans made up from still photos, since real ones are scarce.
 
 Each maker takes photos (N, 3, H, W) in [0, 1] and gives stacks (N, bands, side, side).
 """

@@ -12,7 +12,7 @@ from torch import Tensor
 from lrtc.methods.auto.blending import Blend, best_share
 from lrtc.methods.auto.candidates import Candidate, Case, ChannelCube, Convex, Cube, Eigen, Learned
 from lrtc.methods.outcome import Outcome
-from lrtc.operators.smoothing import local_average
+from lrtc.operators.smoothing import interpolated
 from lrtc.operators.tiling import Window, surroundings, tile_shape, windows
 from lrtc.priors.registry import Registry
 from lrtc.problem.holdout import Gaps, draw_probes, split_gaps
@@ -53,7 +53,7 @@ class _Contest:
         self.probes = probes.seen | probes.unseen | probes.scattered
         trial = task.hiding(self.probes)
         self.blend = Blend(
-            task, gaps, probes, local_average(trial.data, trial.missing, trial.start())
+            task, gaps, probes, interpolated(trial.data[None], trial.missing[None])[0]
         )
         self.unconverged: set[str] = set()
 
