@@ -1,6 +1,7 @@
 """What was measured of a tensor: O = A(X), for a linear degradation A (section 3, the remark)."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -11,10 +12,20 @@ class Observation(ABC):
 
     def __init__(self, values: Tensor) -> None:
         self.values = values
-        flat = self.degrade(torch.ones_like(self.adjoint(values)))
-        self.mean = float((flat * values).sum() / flat.square().sum().clamp_min(1e-12))
+
+    @cached_property
+    def mean(self) -> float:
         """The constant tensor that fits best."""
-        self.spread = float((values - self.mean * flat).norm()) or 1.0
+        flat = self._flat()
+        return float((flat * self.values).sum() / flat.square().sum().clamp_min(1e-12))
+
+    @cached_property
+    def spread(self) -> float:
+        """The norm of what that constant leaves unexplained."""
+        return float((self.values - self.mean * self._flat()).norm()) or 1.0
+
+    def _flat(self) -> Tensor:
+        return self.degrade(torch.ones_like(self.adjoint(self.values)))
 
     @abstractmethod
     def degrade(self, tensor: Tensor) -> Tensor:
@@ -31,23 +42,3 @@ class Observation(ABC):
     def project(self, tensor: Tensor) -> Tensor:
         """The nearest tensor that agrees with the measurement."""
         return tensor + self.solve(self.adjoint(self.values - self.degrade(tensor)), 1.0, 1e-4)
-
-
-class Samples(Observation):
-    """Completion: A keeps the entries that are not `missing`, and zeroes the rest."""
-
-    def __init__(self, data: Tensor, missing: Tensor) -> None:
-        self.missing = missing
-        super().__init__(data.masked_fill(missing, 0))
-
-    def degrade(self, tensor: Tensor) -> Tensor:
-        return tensor.masked_fill(self.missing, 0)
-
-    def adjoint(self, measured: Tensor) -> Tensor:
-        return self.degrade(measured)
-
-    def solve(self, right: Tensor, scale: float, diagonal: Tensor | float) -> Tensor:
-        return right / (scale * ~self.missing + diagonal)
-
-    def project(self, tensor: Tensor) -> Tensor:
-        return torch.where(self.missing, tensor, self.values)

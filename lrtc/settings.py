@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from picec.errors import InputError
+from picec.errors import InputError, at_least
 
 TRANSFORM_NAMES = ("fft", "dct", "pca")
 NORMS = ("tubal", "unfoldings", "framelet", "gradients")
@@ -13,7 +13,7 @@ def _check(settings: "Solver | LowRank", *positive: str) -> None:
     if settings.transform not in TRANSFORM_NAMES:
         raise InputError(f"the transform is one of {TRANSFORM_NAMES}, not {settings.transform}")
     for name in (*positive, "growth", "iterations"):
-        if isinstance(value := getattr(settings, name), str) or not value > 0:
+        if isinstance(value := getattr(settings, name), str | None) or not value > 0:
             raise InputError(f"the solver's {name} must be positive, not {value}")
 
 
@@ -26,14 +26,15 @@ class Solver:
     b1: float = 100.0
     b2: float = 10.0
     b3: float = 0.03
-    """Its first value. It is multiplied by `growth` in each iteration, up to `b1`."""
+    """Its first value. It is multiplied by `growth` in each iteration, up to `b3_limit`."""
     growth: float = 1.15
+    b3_limit: float = 100.0
     iterations: int = 300
     tolerance: float = 1e-3
     """The bound on the residuals, relative to the spread of the observed entries."""
 
     def __post_init__(self) -> None:
-        _check(self, "lam", "b1", "b2", "b3")
+        _check(self, "lam", "b1", "b2", "b3", "b3_limit")
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,28 @@ class Dap:
     solver: Solver = Solver()
     trust: float | None = None
     """W on missing entries, from 0 to 1. None estimates it from entries that are held out."""
+    passes: int = 3
+    """How often the X step asks the prior anew."""
+    networks: ClassVar = ("stacknet", "picec", "crunet")
+
+    def __post_init__(self) -> None:
+        at_least("solver", self, passes=1)
+        if self.trust is not None and not 0 <= self.trust <= 1:
+            raise InputError(f"the trust must be from 0 to 1, not {self.trust}")
+
+
+@dataclass(frozen=True)
+class Paper:
+    """The paper's iteration to the letter, in which Y and X never meet on a missing entry."""
+
+    solver: Solver = Solver("fft", b1=1.0, b2=1.0, b3=0.3, growth=1.0)
+    output: str = "Y"
+    """Which of the two is the result."""
     networks: ClassVar = ("picec", "crunet")
 
     def __post_init__(self) -> None:
-        if self.trust is not None and not 0 <= self.trust <= 1:
-            raise InputError(f"the trust must be from 0 to 1, not {self.trust}")
+        if self.output not in ("X", "Y"):
+            raise InputError(f"the output is X or Y, not {self.output}")
 
 
 @dataclass(frozen=True)
@@ -56,10 +74,11 @@ class LowRank:
 
     norm: str = "tubal"
     transform: str = "fft"
-    sigma: float = 0.0
-    """Above zero, the denoiser is a second penalty, at this noise level."""
-    mu: float = 0.1
-    """Its first value. Each iteration may multiply or divide it by `growth`."""
+    sigma: float | None = 0.0
+    """Unless it is zero, the denoiser is a second regulariser, at this noise level."""
+    mu: float | None = 0.1
+    """Its first value. Each iteration may multiply or divide it by `growth`. With a denoiser, a
+    `sigma` or `mu` of None is chosen on held-out entries."""
     growth: float = 1.15
     rising: bool = False
     """Whether mu instead starts where little passes the threshold, and rises until convergence."""
@@ -68,13 +87,14 @@ class LowRank:
     tolerance: float = 2e-3
 
     def __post_init__(self) -> None:
-        _check(self, "mu", "relaxation")
+        _check(self, "relaxation", *["mu"] * (self.mu is not None or self.sigma == 0))
+        at_least("solver", self, sigma=0)
         if self.norm not in NORMS:
             raise InputError(f"the norm is one of {NORMS}, not {self.norm}")
 
     @property
     def networks(self) -> tuple[str, ...]:
-        return ("denoiser",) if self.sigma else ()
+        return () if self.sigma == 0 else ("denoiser",)
 
 
 @dataclass(frozen=True)
@@ -88,14 +108,15 @@ class Inpaint:
 class Auto:
     """Whatever restores held-out entries best."""
 
-    networks: ClassVar = ("cubenet", "denoiser", "picec")
+    networks: ClassVar = ("stacknet", "cubenet", "denoiser", "picec")
 
 
-Method = Auto | Dap | Inpaint | LowRank
+Method = Auto | Dap | Paper | Inpaint | LowRank
 
 METHODS: dict[str, Method] = {
     "auto": Auto(),
     "dap": Dap(),
+    "paper": Paper(),
     "inpaint": Inpaint(),
     "halrtc": LowRank("unfoldings", rising=True),
     "tnn": LowRank(rising=True),
@@ -103,6 +124,6 @@ METHODS: dict[str, Method] = {
     "ftnn": LowRank("framelet"),
     "tctv": LowRank("gradients", "dct"),
     "dp3lrtc": LowRank(
-        sigma=0.1, mu=1.0, growth=1.0, relaxation=1.0, iterations=200, tolerance=1e-3
+        sigma=None, mu=None, growth=1.0, relaxation=1.0, iterations=200, tolerance=1e-3
     ),
 }

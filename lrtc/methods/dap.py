@@ -1,85 +1,61 @@
 """DAP-LRTC: the ADMM iteration, coupled to inpainters as far as they deserve trust."""
 
-from typing import Protocol
+from collections.abc import Iterator
 
 import torch
 from torch import Tensor
 
 from lrtc.admm import Admm
-from lrtc.priors.inpainters import Prior
-from lrtc.problem.holdout import Gaps, draw_probes, split_gaps
+from lrtc.methods.blending import Blend
+from lrtc.methods.candidates import OnePass
+from lrtc.methods.inpainters import enter_inpainters
+from lrtc.methods.result import Completion
+from lrtc.priors.registry import Registry
+from lrtc.problem.gap_kinds import Gaps
 from lrtc.problem.masked_tensor import MaskedTensor
-from lrtc.settings import Solver
+from lrtc.settings import Dap, Solver
 
-SETTLING = 12
-"""Iterations after which the estimate is good enough to show to an inpainter of holes."""
-REFINING = range(0, 33, 4)
-"""The iterations at which scattered entries are inpainted anew."""
 TRUST_LEVELS = (0.001, 0.003, 0.01, 0.03, 0.1, 1.0)
-STEPS_PER_LEVEL = 3
+SETTLING, STEPS_PER_LEVEL = 12, 3
+STEPS_PER_PASS = 2
 
 
-class Inpainters(Protocol):
-    @property
-    def for_holes(self) -> Prior: ...
+def complete(tensor: MaskedTensor, method: Dap, registry: Registry) -> Completion:
+    """X starts as the inpainters' blend. On scattered entries, the X step keeps refining Y."""
+    blend = Blend(tensor)
+    if method.trust != 0:
+        if registry.own_prior:
+            blend.enter("prior", OnePass(registry.own_prior), forced=True)
+        else:
+            enter_inpainters(blend, registry)
+    level = method.trust
+    trust = blend.best(_trials(blend, method.solver)) if level is None else Gaps(*[level] * 4)
+    if blend.counts.lost:  # of which low rank alone knows nothing
+        trust = trust._replace(lost=1.0)
+    scattered = blend.gaps(["scattered"]) & tensor.missing
+    refining = trust.scattered and blend.counts.scattered
+    refiner = registry.own_prior or registry.refiner() if refining else None
 
-    @property
-    def for_scattered(self) -> Prior: ...
+    def prior(estimate: Tensor) -> Tensor:
+        estimate = tensor.project(torch.where(scattered, estimate, blend.final))
+        assert refiner
+        return torch.where(scattered, refiner(estimate, tensor.missing, tensor.channels), estimate)
 
-
-def begin(task: MaskedTensor, settings: Solver) -> Admm:
-    return Admm(task.samples(), task.start(), settings)
-
-
-def inpaint(task: MaskedTensor, priors: Inpainters) -> Tensor:
-    """The inpainters alone: scattered entries first, then the holes among them."""
-    gaps, estimate = split_gaps(task.missing), task.start()
-    if gaps.scattered.any():
-        estimate = priors.for_scattered(estimate, task.missing, task.channels)
-    if (holes := gaps.seen | gaps.unseen).any():
-        estimate = priors.for_holes(estimate, holes, task.channels)
-    return estimate
-
-
-def solve(task: MaskedTensor, settings: Solver, priors: Inpainters, trust: Gaps[float]) -> Admm:
-    """Iterate, and now and then show the estimate to the inpainters and pull it toward theirs."""
-    admm, gaps = begin(task, settings), split_gaps(task.missing)
-    for iteration in REFINING:
-        admm.solve(until=iteration)
-        if trust.scattered and gaps.scattered.any():
-            fill = priors.for_scattered(admm.estimate, task.missing, task.channels)
-            admm.pull(gaps.scattered, fill, trust.scattered)
-        for gap, level in ((gaps.seen, trust.seen), (gaps.unseen, trust.unseen)):
-            if iteration == SETTLING and level and gap.any():
-                admm.pull(gap, priors.for_holes(admm.estimate, gap, task.channels), level)
+    when = range(0, method.passes * STEPS_PER_PASS if refiner else 0, STEPS_PER_PASS)
+    admm = Admm(tensor, blend.final, method.solver, prior, _weights(blend, tensor, trust), when)
     admm.solve()
-    return admm
+    return Completion(admm.estimate, admm.history, converged=admm.converged, trust=trust)
 
 
-def estimate_trust(task: MaskedTensor, settings: Solver, priors: Inpainters) -> Gaps[float]:
-    """Hide look-alikes of the gaps, and find for each kind the trust that restores them best."""
-    real = split_gaps(task.missing)
-    probes = draw_probes(real)
-    trial = task.hiding(probes.seen | probes.unseen | probes.scattered)
-    admm = begin(trial, settings)
-    admm.solve(until=SETTLING)
-    gaps = Gaps(*(gap | probe for gap, probe in zip(real, probes, strict=True)))
-    pulls = [
-        (gap, priors.for_holes(admm.estimate, gap, task.channels)) for gap in gaps[:2] if gap.any()
-    ]
-    if gaps.scattered.any():
-        fill = priors.for_scattered(admm.estimate, trial.missing, task.channels)
-        pulls.append((gaps.scattered, fill))
+def _weights(blend: Blend, tensor: MaskedTensor, trust: Gaps[float]) -> Tensor:
+    return tensor.values.new_tensor([0, *trust])[blend.kind.int()] * tensor.missing
 
-    def errors() -> Tensor:
-        return torch.stack([(admm.Y - task.data)[probe].square().sum() for probe in probes])
 
-    # One run climbs through the levels, since each is a good start for the next.
-    table = [errors()]
-    for level in TRUST_LEVELS:
-        for gap, fill in pulls:
-            admm.pull(gap, fill, level)
-        for _ in range(STEPS_PER_LEVEL):
+def _trials(blend: Blend, settings: Solver) -> Iterator[tuple[float, Tensor]]:
+    """One run climbs through the levels of trust, since each is a good start for the next."""
+    admm = Admm(blend.hidden, blend.trial, settings)
+    for level in (0.0, *TRUST_LEVELS):
+        admm.W = _weights(blend, blend.hidden, Gaps(level, level, level, 1.0))
+        for _ in range(STEPS_PER_LEVEL if level else SETTLING):
             admm.step()
-        table.append(errors())
-    return Gaps(*((0.0, *TRUST_LEVELS)[best] for best in torch.stack(table).argmin(dim=0)))
+        yield level, admm.Y

@@ -1,19 +1,21 @@
 """Any method on a plain array."""
 
 import logging
+from dataclasses import replace
 
 import numpy as np
 import torch
 
-from lrtc.methods import baselines, dap
-from lrtc.methods.auto import selection as auto
-from lrtc.methods.outcome import Outcome
+from lrtc.methods import baselines, dap, paper
+from lrtc.methods.auto import selection
 from lrtc.methods.result import Completion
 from lrtc.priors.registry import Registry
-from lrtc.problem.holdout import Gaps
+from lrtc.problem.data_kinds import holds_labels, is_table
 from lrtc.problem.masked_tensor import MaskedTensor
+from lrtc.problem.missing import as_frames
 from lrtc.problem.normalization import Normalization
-from lrtc.settings import Auto, Dap, Inpaint, Method
+from lrtc.settings import Auto, Dap, Inpaint, Method, Paper
+from picec.errors import InputError
 
 log = logging.getLogger(__name__)
 
@@ -27,42 +29,76 @@ def solve(
     period: int | None = None,
     bounds: tuple[float, float] | None = None,
     keep_missing: np.ndarray | None = None,
+    table: bool | None = None,
+    labels: bool | None = None,
 ) -> Completion:
-    """The masks are boolean and have the shape of `values`, which is in the public layout."""
-    problem = Normalization(values, missing)
-    task, kind = problem.task(registry.device), registry.device.type
-    with torch.no_grad(), torch.autocast(kind, enabled=False):
-        result = _solve(task, method, registry) if problem.span else Outcome(task.data)
-    if not result.converged:
+    """The masks are boolean and have the shape of `values`, which is in the public layout.
+
+    `table` says whether a matrix is a table or a picture, and `labels` whether the values are
+    classes. By default the values decide.
+    """
+    auto, wanted = isinstance(method, Auto), missing
+    if bounds is not None and not bounds[0] <= bounds[1]:
+        raise InputError(f"the bounds must be a low and a high value, not {bounds}")
+    if period is not None and not (auto and values.ndim == 2):
+        raise InputError("a period is for tables, which only auto completes as such")
+    if keep_missing is not None:
+        wanted, missing = missing & ~keep_missing, missing | keep_missing
+    if missing.all():
+        raise InputError("every entry is missing; white, 1 or True marks what is missing")
+    if table is None:
+        table = period is not None or is_table(values, missing)
+    filled = int(np.count_nonzero(wanted))
+
+    if labels is None:
+        labels = auto and not (table or registry.own_prior) and holds_labels(values, missing)
+    if labels and filled:
+        from lrtc.methods.labels import nearest_labels
+
+        return replace(nearest_labels(values, missing, wanted), filled=filled)
+    symmetric = auto and not registry.own_prior
+    units = Normalization(values, missing, wanted, registry.device, table, symmetric)
+    with torch.no_grad(), torch.autocast(registry.device.type, enabled=False):
+        if units.constant or not filled:
+            zeros = torch.zeros_like(units.tensor.values)
+            result = Completion(units.tensor.values, uncertainty=zeros if auto else None)
+        elif auto and table and not registry.own_prior:
+            result = selection.complete_table(units.tensor, period)
+        else:
+            result = _complete(units.tensor, method, registry)
+    if result.converged is False:
         log.warning("the solver ran out of iterations without converging")
-    return Completion(
-        problem.restore(result.estimate),
-        result.history,
-        int(np.count_nonzero(problem.missing)),
-        result.converged,
-        result.trust,
-        None if result.error is None else float(result.error * problem.span),
-        blend=result.blend,
-    )
+
+    result = replace(result, data=units.restore(result.data, bounds), filled=filled)
+    if values.ndim > 2 and as_frames(values).shape[0] > 4:
+        tubes = as_frames(missing).all(axis=(0, 1)) & as_frames(wanted).any(axis=(0, 1))
+        result = replace(result, empty_tubes=int(np.count_nonzero(tubes)))
+    if result.uncertainty is None:
+        return result
+    errors = units.restore_errors(result.uncertainty)
+    squares = sum(np.square(frame, dtype=float).sum() for frame in errors)
+    error = float(np.sqrt(squares / filled)) if filled and np.isfinite(squares) else None
+    return replace(result, uncertainty=errors, error=error)
 
 
-def _solve(task: MaskedTensor, method: Method, registry: Registry) -> Outcome:
-    if not task.missing.any():
-        return Outcome(task.data)
-    match method:
-        case Auto():
-            return auto.complete(task, registry)
-        case Inpaint():
-            return Outcome(dap.inpaint(task, registry))
-        case Dap(solver, level):
-            trust = (
-                dap.estimate_trust(task, solver, registry)
-                if level is None
-                else Gaps(level, level, level)
-            )
-            admm = dap.solve(task, solver, registry, trust)
-            return Outcome(admm.estimate, admm.history, admm.converged, trust)
-        case _:
-            splitting = baselines.begin(task, method, registry)
-            splitting.solve()
-            return Outcome(splitting.estimate, splitting.history, splitting.converged)
+def _complete(tensor: MaskedTensor, method: Method, registry: Registry) -> Completion:
+    if isinstance(method, Auto):
+        return selection.complete(tensor, registry)
+    if isinstance(method, Dap):
+        return dap.complete(tensor, method, registry)
+    # The other methods know nothing of a lost frame, so it is left out and interpolated.
+    kept = ~tensor.lost_bands.view(-1, tensor.channels)
+    frames, channels = kept.any(dim=1), kept.any(dim=0)
+    bands = (frames[:, None] & channels).flatten()
+    part = tensor.mapped(lambda x: x[bands], int(channels.sum())) if not bands.all() else tensor
+    if not part.wanted.any():
+        result = Completion(part.values)
+    elif isinstance(method, Inpaint):
+        result = Completion(paper.inpaint(part, registry))
+    elif isinstance(method, Paper):
+        result = paper.complete(part, method, registry)
+    else:
+        result = baselines.complete(part, method, registry)
+    estimate = tensor.values.clone()
+    estimate[bands] = result.data
+    return replace(result, data=tensor.bridge(estimate))

@@ -61,7 +61,7 @@ class BandShift(torch.autograd.Function):
         return _shifted(x, bands, 1)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
         return _shifted(gradient, ctx.bands, -1), None
 
 

@@ -3,8 +3,6 @@
 import torch
 from torch import Tensor
 
-from picec.guides.push_pull import smooth_fill
-
 
 def smooth(stacks: Tensor, times: int = 1, axes: tuple[int, ...] = (-3, -2, -1)) -> Tensor:
     """A binomial filter, of variance `times` / 2 along each of the `axes`."""
@@ -16,15 +14,8 @@ def smooth(stacks: Tensor, times: int = 1, axes: tuple[int, ...] = (-3, -2, -1))
     return stacks
 
 
-def interpolated(data: Tensor, missing: Tensor) -> Tensor:
-    """Stacks (N, bands, H, W) filled by a normalised convolution, as narrow as samples allow."""
-    fallback = smooth_fill(data, missing)
-    empty = missing.flatten(2).all(dim=2)[..., None, None]
-    if empty.any():  # such bands begin as a mean of the nearest others
-        place = torch.arange(data.shape[1]).to(data)
-        nearness = ((place[:, None] - place).abs() + 0.01) ** -3 * ~empty[:, None, :, 0, 0]
-        nearness = nearness / nearness.sum(dim=2, keepdim=True).clamp_min(1e-30)
-        fallback = torch.where(empty, (nearness @ fallback.flatten(2)).view_as(data), fallback)
+def local_average(data: Tensor, missing: Tensor, fallback: Tensor) -> Tensor:
+    """A normalised convolution: narrow where samples are near, else wider, else the `fallback`."""
     narrow = smooth(torch.stack([data.masked_fill(missing, 0), (~missing).to(data.dtype)]))
     for total, weight in (smooth(narrow, 3), narrow):
         fallback = (total + 0.003 * fallback) / (weight + 0.003)

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from picec.utils.progress import track
 
@@ -15,6 +17,7 @@ Window = tuple[slice, ...]
 
 CONTEXT = (128, 96, 96)
 """Bands, rows and columns."""
+CELL = 16
 
 
 def tile_shape(shape: Sequence[int], entries: int, bands: int) -> tuple[int, int, int]:
@@ -56,23 +59,60 @@ def surroundings(missing: Tensor, channels: int) -> Window:
     return tuple(spans)
 
 
-def _last_axes(window: Window) -> tuple[Any, ...]:
-    return (..., *window)
+def _boxes(cells: np.ndarray) -> list[tuple[int, int, int, int]]:
+    """Left, top, width and height of boxes that hold all `cells` and do not touch."""
+    while True:
+        boxes = cv2.connectedComponentsWithStats(cells)[2][1:]
+        if all(width * height == area for _, _, width, height, area in boxes):
+            return [tuple(box[:4]) for box in boxes.tolist()]
+        for left, top, width, height, _ in boxes:
+            cells[top : top + height, left : left + width] = 1
 
 
-def by_tiles(work: Callable[[Window], Tensor], like: Tensor, tiles: Sequence[Window]) -> Tensor:
-    """What `work` makes of each of the `tiles`, faded into each other. Elsewhere it is zero.
+@dataclass(frozen=True)
+class Tiling:
+    """Tiles of at most so many entries and bands, which cover the gaps and their context."""
 
-    The tiles are cut from the last three axes of `like`.
+    entries: int
+    bands: int
+    overlap: tuple[int, int, int] = (8, 24, 24)
+    context: tuple[int, int] = (16, 32)
+    """Bands and pixels around the gaps."""
+
+    def __call__(self, gaps: Tensor, channels: int = 1) -> list[Window]:
+        reach, tiles = -(-self.context[1] // CELL), []
+        cells = F.max_pool2d(gaps.any(dim=0)[None].float(), CELL, ceil_mode=True)
+        cells = F.max_pool2d(cells, 2 * reach + 1, 1, reach)[0]
+        for left, top, width, height in _boxes(cells.byte().cpu().numpy()):
+            rows = slice(CELL * top, CELL * (top + height))
+            columns = slice(CELL * left, CELL * (left + width))
+            damaged = gaps[:, rows, columns].any(dim=(1, 2)).nonzero()
+            first = max(int(damaged[0]) - self.context[0], 0) // channels * channels
+            end = -(-(int(damaged[-1]) + 1 + self.context[0]) // channels) * channels
+            shape, corner = gaps[first:end, rows, columns].shape, (first, rows.start, columns.start)
+            tile = tile_shape(shape, self.entries, self.bands)
+            for window in windows(shape, tile, self.overlap, channels):
+                spans = zip(window, corner, strict=True)
+                tiles.append(tuple(slice(span.start + at, span.stop + at) for span, at in spans))
+        return [window for window in tiles if gaps[window].any()]
+
+
+def by_tiles(work: Callable[[Window], Tensor], rest: Tensor, tiles: Sequence[Window]) -> Tensor:
+    """What `work` makes of each of the `tiles`, faded into each other, and `rest` elsewhere.
+
+    The tiles are cut from the last three axes.
     """
-    if len(tiles) == 1 and like[_last_axes(tiles[0])].shape == like.shape:
+    if len(tiles) == 1 and rest[..., *tiles[0]].shape == rest.shape:
         return work(tiles[0])
-    total, weights = like.new_zeros(like.shape), like.new_zeros(like.shape[-3:])
+    result, weights = (
+        rest.clone(memory_format=torch.contiguous_format),
+        rest.new_zeros(rest.shape[-3:]),
+    )
     for window in track(tiles, "tiles"):
-        result = work(window)
-        rises = (torch.arange(1, side + 1).clamp_max(16).square() for side in result.shape[-3:])
-        depth, rows, columns = (rise.minimum(rise.flip(0)).to(like) for rise in rises)
+        part = work(window)
+        rises = (torch.arange(1, side + 1).clamp_max(16).square() for side in part.shape[-3:])
+        depth, rows, columns = (rise.minimum(rise.flip(0)).to(rest) for rise in rises)
         fade = depth[:, None, None] * (rows[:, None] * columns)
-        total[_last_axes(window)] += fade * result
         weights[window] += fade
-    return total.div_(weights.clamp_min_(1))
+        result[..., *window].lerp_(part, fade.div_(weights[window]))
+    return result

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import torch
@@ -20,6 +20,14 @@ PICTURES_AT_ONCE = 16
 class Prior(Protocol):
     def __call__(self, estimate: Tensor, missing: Tensor, channels: int = 1) -> Tensor:
         """`estimate` (bands, height, width), about [0, 1], with new values where `missing`."""
+
+
+@runtime_checkable
+class GaugedPrior(Prior, Protocol):
+    def with_deviation(
+        self, estimate: Tensor, missing: Tensor, channels: int = 1
+    ) -> tuple[Tensor, Tensor]:
+        """Also a guess of each new value's error, which may be off by a constant factor."""
 
 
 @dataclass

@@ -9,14 +9,16 @@ import torch
 
 from lrtc.networks.weights import BUILDERS, SHIPPED
 from lrtc.priors.inpainters import CRUNetPrior, GeneratorPrior, Prior, user_prior
-from lrtc.settings import LowRank, Method
-from picec.errors import InputError
+from lrtc.priors.stacknet import StackNetPrior
+from lrtc.settings import Auto, Method
+from picec.errors import InputError, about
 from picec.inference.inpainter import Inpainter, shipped
 from picec.networks import weights as picec_weights
 from picec.networks.model import PicEC
 from picec.utils.device import fast_dtype
 
 GENERATOR = "picec"
+INPAINTERS = {GENERATOR, "crunet", "stacknet"}
 
 
 def _ready(network: Any, device: torch.device) -> Any:
@@ -38,7 +40,7 @@ def _kind(network: Any) -> str:
 
 
 class Registry:
-    """Each of `weights` replaces the shipped network of its kind, and `prior` both inpainters."""
+    """Each of `weights` replaces the shipped network of its kind, and `prior` the inpainters."""
 
     def __init__(
         self, device: torch.device, weights: Sequence[str | Path] = (), prior: Any = None
@@ -49,15 +51,19 @@ class Registry:
             network = picec_weights.read_weights(source, BUILDERS | picec_weights.BUILDERS)
             if (name := _kind(network)) in self.given:
                 raise InputError(f"{source} is the second {name} model among the weights")
-            self.given[name] = (
-                Inpainter.load(source, device) if name == GENERATOR else _ready(network, device)
-            )
+            with about(source):
+                ready = Inpainter.from_model if name == GENERATOR else _ready
+                self.given[name] = ready(network, device)
 
     def check_used_by(self, method: Method) -> None:
         """Weights or a prior that `method` would pass over in silence are a mistake."""
-        if self.own_prior and isinstance(method, LowRank):
+        if self.own_prior and GENERATOR not in method.networks:
             raise InputError("this method uses no inpainter, so it takes no prior")
-        used = set(method.networks) - ({GENERATOR, "crunet"} if self.own_prior else set())
+        used = set(method.networks)
+        if self.own_prior:
+            used -= {GENERATOR} if isinstance(method, Auto) else INPAINTERS
+        elif self.refiner_name == "crunet":
+            used -= {"stacknet"}
         if unused := self.given.keys() - used:
             raise InputError(f"this method has no use for {' or '.join(unused)} weights")
 
@@ -65,11 +71,37 @@ class Registry:
         return self.given.get(name) or _shipped_network(name, self.device)
 
     @cached_property
-    def for_holes(self) -> Prior:
-        return self.own_prior or GeneratorPrior(
-            Inpainter((self.given.get(GENERATOR) or shipped(self.device)).runner, texture=False)
+    def generator(self) -> Prior:
+        """An inpainter of single pictures, which a user's function of the whole stack is not."""
+
+        def inpaint(pictures: torch.Tensor, holes: torch.Tensor) -> torch.Tensor:
+            return (self.given.get(GENERATOR) or shipped(self.device)).fill_tensors(pictures, holes)
+
+        return (
+            self.own_prior
+            if isinstance(self.own_prior, GeneratorPrior)
+            else GeneratorPrior(inpaint)
         )
+
+    @property
+    def for_holes(self) -> Prior:
+        return self.own_prior or self.generator
 
     @cached_property
     def for_scattered(self) -> Prior:
         return self.own_prior or CRUNetPrior(self.network("crunet"))
+
+    @property
+    def refiner_name(self) -> str:
+        return "crunet" if "crunet" in self.given else "stacknet"
+
+    def refiner(self, fresh: bool = False) -> Prior:
+        """StackNet, unless a CRUNet was given in its place."""
+        network = self.network(self.refiner_name)
+        return CRUNetPrior(network) if "crunet" in self.given else StackNetPrior(network, fresh)
+
+    @property
+    def motion(self) -> Prior:
+        from lrtc.priors.motion import MotionPrior
+
+        return MotionPrior(self.generator)

@@ -1,104 +1,132 @@
-"""The three kinds of missing entry, and look-alikes of them among the observed ones."""
+"""Observed entries that are hidden in patterns like the real gaps, to score estimates on."""
 
 import math
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
 import torch
 from torch import Tensor
 
-T = TypeVar("T")
+from lrtc.problem.gap_kinds import Gaps
+from lrtc.problem.masked_tensor import MaskedTensor
 
-FLUKE = 1e-7
-"""A patch of missing entries that scattering gives less often than this is a hole."""
-PROBE_SHARE = 0.08
-"""How much of the observed data the look-alikes of one kind may hide."""
-MOST_SCATTERED_PROBES = 100_000
-PROBE_ROUNDS = 8
-
-
-class Gaps(NamedTuple, Generic[T]):
-    """One value for each kind."""
-
-    seen: T
-    """In holes, at pixels that some other band observed. Low rank is good at these."""
-    unseen: T
-    """In holes through all bands, where low rank is weak."""
-    scattered: T
+SHARE = 0.08
+"""How much of the observed data the held-out entries of one kind may take."""
+ENOUGH = 30_000
+"""Entries, past which no further copy of the holes is made."""
+MOST_SCATTERED = 20_000
+MOST_COPIES = 12
+MOST_LOST_RUNS = 6
 
 
-def split_gaps(missing: Tensor) -> Gaps[Tensor]:
-    holes = torch.from_numpy(_holes(missing.cpu().numpy())).to(missing.device)
-    tubes = holes.all(dim=0).expand_as(holes)
-    return Gaps(holes & ~tubes, tubes, missing & ~holes)
-
-
-def _holes(missing: np.ndarray) -> np.ndarray:
-    # Beside an observed entry, holes are rare and scattered gaps as common as anywhere.
-    beside = min(
-        (np.count_nonzero(lines[:, 1:] > lines[:, :-1]) + 1)
-        / (np.count_nonzero(~lines[:, :-1]) + 2)
-        for lines in (missing, missing.swapaxes(1, 2))
-    )
-    count = min(math.log(FLUKE) / math.log(beside), missing[0].size + 1)
-    side, run = math.ceil(math.sqrt(count)) | 1, math.ceil(count) | 1
-    shapes = [
-        (rows, columns)
-        for rows, columns in ((side, side), (1, run), (run, 1))
-        if rows <= missing.shape[1] and columns <= missing.shape[2]
-    ]
-    holes = np.zeros_like(missing)
-    for band, hole in zip(missing.view(np.uint8), holes.view(np.uint8), strict=True):
-        for shape in shapes if band.any() else []:
-            hole |= cv2.morphologyEx(
-                band, cv2.MORPH_OPEN, np.ones(shape, np.uint8), borderValue=(0,)
-            )
-        hole[:] = cv2.dilate(hole, np.ones((3, 3), np.uint8)) & band  # a ragged rim belongs to it
-    return holes
-
-
-def draw_probes(gaps: Gaps[Tensor]) -> Gaps[Tensor]:
-    """Observed entries to hide: the real gaps, moved elsewhere. The same on every call."""
-    seen, unseen, scattered = (gap.cpu().numpy() for gap in gaps)
-    free = ~(seen | unseen | scattered)
-    tubes = _moved(unseen[0], free.any(axis=0), PROBE_ROUNDS) & free
+def draw_holdout(tensor: MaskedTensor, gaps: Gaps[Tensor]) -> Gaps[Tensor]:
+    """For each kind, the real gaps moved onto observed entries. The same on every call."""
+    seen, unseen, scattered, lost = (gap.cpu().numpy() for gap in gaps)
+    free = ~tensor.missing.cpu().numpy()
+    bands = _other_bands(lost, free, tensor.channels) & free
+    free &= ~bands
+    tubes = _copies(unseen.max(axis=0)[None], free.max(axis=0)[None], len(free)) & free
     free &= ~tubes
-    entries = np.stack([_moved(gap, room, 1) for gap, room in zip(seen, free, strict=True)])
-    # A probe must be of its own kind: it may not take the last observed entry of its tube.
-    entries &= (free & ~entries).any(axis=0)
-    free &= ~entries
-    probes = (entries, tubes, _sprinkled(scattered, free))
-    return Gaps(*(torch.from_numpy(probe).to(gaps.seen.device) for probe in probes))
+    holes = _copies(seen, free, 1)
+    # A copy must be of its own kind: it may not take the last observed entry of a tube.
+    holes &= (free & ~holes).any(axis=0)
+    free &= ~holes
+    held = (holes, tubes, _sprinkled(scattered, free), bands)
+    return Gaps(*(torch.from_numpy(entries).to(tensor.missing.device) for entries in held))
 
 
-def _moved(gap: np.ndarray, free: np.ndarray, rounds: int) -> np.ndarray:
-    """Shifted copies of whole pieces of a 2-D `gap`, on a small share of the `free` pixels.
+def _other_bands(lost: np.ndarray, observed: np.ndarray, channels: int) -> np.ndarray:
+    """Runs of frames as long as the lost ones, as far from other gaps as there is room for."""
+    lost, observed = (np.reshape(x.any(axis=(1, 2)), (-1, channels)) for x in (lost, observed))
+    lost = lost & observed.any(axis=0)
+    chosen, free, rng = np.zeros_like(lost), ~lost.any(axis=1), np.random.default_rng(0)
+    runs = rng.permutation(
+        np.flatnonzero(np.diff(~free, prepend=False, append=False)).reshape(-1, 2)
+    )
+    wanted = int(np.clip(len(lost) // 6, 1, MOST_LOST_RUNS))
+    for first, end in np.resize(runs, (wanted, 2)) if len(runs) else []:
+        length, gaps = end - first, np.flatnonzero(~free)
+        places = [
+            place
+            for place in rng.permutation(np.arange(1, len(free) - length))[:256]
+            if free[place : place + length].all()
+        ]
+        room = [
+            np.abs(gaps - place - (length - 1) / 2).min() - (length + 1) / 2 for place in places
+        ]
+        # Only the first may lean on a real gap, since that makes it harder than the real ones.
+        if room and free.sum() >= length + 2 and (max(room) > 0 or not chosen.any()):
+            place = places[int(np.minimum(room, 3).argmax())]
+            chosen[place : place + length], free[place : place + length] = lost[first:end], False
+    return chosen.reshape(-1, 1, 1)
 
-    All bands draw alike, so a hole that lasts for several gives a probe that does too.
+
+def _shifts(cover: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Steps of a few holes' widths that move `cover` least onto itself and its earlier copies."""
+    _, _, boxes, _ = cv2.connectedComponentsWithStats((cover > 0).view(np.uint8))
+    size = np.average(boxes[1:, [3, 2]], axis=0, weights=boxes[1:, 4])
+    reach, rng = np.minimum(2.5 * size + 24, cover.shape).astype(int), np.random.default_rng(0)
+    places = np.argwhere(cover)
+    places = places[:: len(places) // 4096 + 1]
+    # A copy beside another gap, or at the border, would be harder than the real holes.
+    weights, cover = cover[tuple(places.T)], cv2.dilate(cover, np.ones((5, 5), np.uint8))
+    taken = cover.astype(np.float32)
+    taken[[0, -1]] += 1
+    taken[:, [0, -1]] += 1
+    for _ in range(MOST_COPIES):
+        tries = rng.integers(-reach, reach + 1, (24, 1, 2))
+        moved = (places + tries) % cover.shape
+        overlap = taken[moved[..., 0], moved[..., 1]] + 0.2 * (moved != places + tries).any(axis=2)
+        rows, columns = tries[(overlap @ weights).argmin(), 0]
+        taken += np.roll(cover, (rows, columns), axis=(0, 1))
+        yield rows, columns
+
+
+def _copies(gap: np.ndarray, free: np.ndarray, depth: int) -> np.ndarray:
+    """Shifted copies of whole holes on a small share of what is `free`. A band stands for `depth`.
+
+    All bands draw alike, so a hole that lasts for several gives a copy that does too.
     """
-    probe, rng = np.zeros_like(gap), np.random.default_rng(0)
-    for _ in range(rounds if gap.any() else 0):
-        room = PROBE_SHARE * free.sum() - probe.sum()
-        if room <= 0:
+    held, damaged = np.zeros_like(gap), np.flatnonzero(gap.any(axis=(1, 2)))
+    if not len(damaged):
+        return held
+    room = SHARE * np.array([np.count_nonzero(band) for band in free])
+    enough = np.clip(4 * np.count_nonzero(gap), ENOUGH / depth, 8 * ENOUGH / depth)
+    for shift in _shifts(gap.sum(axis=0, dtype=np.float32) / len(damaged)):
+        for index in damaged[room[damaged] > 0]:
+            copy = np.roll(gap[index], shift, axis=(0, 1)) & ~held[index]
+            taken = _some_pieces(copy, free[index], room[index])
+            if (free[index] & ~held[index] & ~taken).any():
+                held[index] |= taken
+                room[index] -= np.count_nonzero(taken)
+        if np.count_nonzero(held) >= enough:
             break
-        copy = np.roll(gap, rng.integers(gap.shape), axis=(0, 1)) & ~probe
-        count, pieces = cv2.connectedComponents(copy.astype(np.uint8), connectivity=4)
-        order = 1 + rng.permutation(count - 1)
-        sizes = np.bincount(pieces[free], minlength=count)[order]
-        taken = np.isin(pieces, order[sizes.cumsum() - sizes < room]) & free
-        if (free & ~probe & ~taken).any():
-            probe |= taken
-    return probe
+    return held
+
+
+def _some_pieces(copy: np.ndarray, free: np.ndarray, room: float) -> np.ndarray:
+    if np.count_nonzero(copy & free) <= room:
+        return copy & free
+    count, pieces = cv2.connectedComponents(copy.view(np.uint8), connectivity=4)
+    order = 1 + np.random.default_rng(0).permutation(count - 1)
+    sizes = np.bincount(pieces[free], minlength=count)[order]
+    taken = np.isin(pieces, order[sizes.cumsum() - sizes < room]) & free
+    if np.count_nonzero(taken) > 2.5 * room:  # a grid or a scribble is all one piece
+        side = max(math.isqrt(int(room)) // 2, 4)
+        cells = np.random.default_rng(0).random(np.array(copy.shape) // side + 1)
+        share = 2 * room / np.count_nonzero(taken)
+        taken &= (cells < share).repeat(side, 0).repeat(side, 1)[: len(copy), : copy.shape[1]]
+    return taken
 
 
 def _sprinkled(gap: np.ndarray, free: np.ndarray) -> np.ndarray:
     """Single entries or, if the gaps run on through the bands, as long runs."""
-    probe, rng = np.zeros_like(gap), np.random.default_rng(0)
+    held, rng = np.zeros_like(gap), np.random.default_rng(0)
     gaps, room = np.count_nonzero(gap), np.count_nonzero(free)
     if not gaps or room < 2:
-        return probe
-    share = min(PROBE_SHARE, MOST_SCATTERED_PROBES / room)
+        return held
+    share = min(SHARE, MOST_SCATTERED / room)
     # In independent draws, a gap follows an observed entry as often as any.
     rate = gaps / (gaps + room)
     begins = np.count_nonzero(gap[1:] & free[:-1]) / (np.count_nonzero(free[:-1]) or 1)
@@ -113,5 +141,5 @@ def _sprinkled(gap: np.ndarray, free: np.ndarray) -> np.ndarray:
             going_on = copy
         else:
             chosen = draws < share
-        probe[index] = chosen & free[index]
-    return probe if (free & ~probe).any() else np.zeros_like(probe)
+        held[index] = chosen & free[index]
+    return held if (free & ~held).any() else np.zeros_like(held)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
 from lrtc.observation import Observation
@@ -42,8 +43,9 @@ class Iteration(ABC):
     def finished(self) -> bool:
         return self.converged
 
-    def record(self, *norms: Tensor | float) -> None:
-        self.history.append(Residuals(*(float(norm) / self.observation.spread for norm in norms)))
+    def record(self, *norms: Tensor) -> None:
+        # Read in one go, since each reading makes the host wait for a GPU.
+        self.history.append(Residuals(*(torch.stack(norms) / self.observation.spread).tolist()))
 
     def solve(self, until: int | None = None) -> None:
         """Step until the residuals are small, or up to iteration number `until`."""

@@ -1,4 +1,4 @@
-"""The ADMM iteration behind the compared methods, which differ only in their penalties."""
+"""The ADMM iteration behind the compared methods, which differ only in their regularisers."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -18,7 +18,7 @@ FIRST_THRESHOLD = 0.3
 
 
 class ConsensusAdmm(Iteration):
-    """For penalties f(K X), this solves
+    """For regularisers f(K X), this solves
 
         min sum f(Z)   subject to   Z = K X for each,   A X = O
 
@@ -29,7 +29,7 @@ class ConsensusAdmm(Iteration):
         L += mu (K X - Z)
 
     Where some K*K is a filter and not the identity, the inverse is one FFT, and the constraint
-    becomes a further penalty. X is kept about the observed mean. Z is over-relaxed, and mu moves
+    becomes a further f. X is kept about the observed mean. Z is over-relaxed, and mu moves
     to keep the split and the change alike. The published schedules raise mu without end, and
     freeze short of the minimum. For some that is the better estimate, so a `rising` mu does it too.
     """
@@ -38,28 +38,23 @@ class ConsensusAdmm(Iteration):
         self,
         observation: Observation,
         start: Tensor,
-        penalties: Sequence[Regularizer],
+        regularizers: Sequence[Regularizer],
         settings: LowRank,
     ) -> None:
         super().__init__(observation, settings.iterations, settings.tolerance)
-        self.X, self.mu, self.settings = start - observation.mean, settings.mu, settings
+        self.X, self.mu, self.settings = start - observation.mean, settings.mu or 1.0, settings
         self.rising = settings.rising
         if self.rising:
             self.mu = 1 / max(FIRST_THRESHOLD * len(start) ** 0.5 * float(self.X.norm()), 1)
-        self.agreement, self.penalties = Agreement(observation), list(penalties)
-        if any(isinstance(penalty.gram(start), Tensor) for penalty in penalties):
-            self.penalties.append(self.agreement)
-        self.gram = sum(penalty.gram(start) for penalty in self.penalties)
-        self.L = [torch.zeros_like(penalty.analyse(start)) for penalty in self.penalties]
+        self.agreement, self.regularizers = Agreement(observation), list(regularizers)
+        if any(isinstance(f.gram(start), Tensor) for f in regularizers):
+            self.regularizers.append(self.agreement)
+        self.gram = sum(f.gram(start) for f in self.regularizers)
+        self.L = [torch.zeros_like(f.analyse(start)) for f in self.regularizers]
 
     @property
     def estimate(self) -> Tensor:
         return self.observation.project(self.X + self.observation.mean)
-
-    def observe(self, observation: Observation) -> None:
-        """Go on with more data, about the same mean."""
-        observation.mean = self.observation.mean
-        self.observation = self.agreement.observation = observation
 
     @cached_property
     def _recovers_exactly(self) -> bool:
@@ -67,7 +62,7 @@ class ConsensusAdmm(Iteration):
         most = 0.7 * int(self.observation.values.count_nonzero())
         return all(
             f.freedom(f.prox(f.analyse(self.X) + L / self.mu, 1 / self.mu)) < most
-            for f, L in zip(self.penalties, self.L, strict=True)
+            for f, L in zip(self.regularizers, self.L, strict=True)
         )
 
     @property
@@ -77,7 +72,7 @@ class ConsensusAdmm(Iteration):
 
     def step(self) -> None:
         mu, before, A = self.mu, self.X, self.observation
-        terms = list(zip(self.penalties, self.L, strict=True))
+        terms = list(zip(self.regularizers, self.L, strict=True))
         Z, X = [], torch.zeros_like(before)
         for f, L in terms:
             KX = f.analyse(before)
@@ -94,7 +89,7 @@ class ConsensusAdmm(Iteration):
             gaps.append(gap.norm())
 
         misfit = A.degrade(self.X + A.mean).dist(A.values)
-        self.record(misfit, max(gaps), self.X.dist(before))
+        self.record(misfit, torch.stack(gaps).max(), self.X.dist(before))
         _, split, change = self.history[-1]
         self.rising &= not self.converged
         if self.rising or split > BALANCE * change:

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from lrtc.operators.smoothing import interpolated
+from lrtc.operators.smoothing import local_average
+from lrtc.problem.masked_tensor import MaskedTensor
 from lrtc.training import synthetic
 from lrtc.training.degradations import random_gaps
 from lrtc.training.modules import PriorModule, masked_mean
@@ -15,8 +16,9 @@ from picec.training.module import Objective
 from picec.training.settings import Schedule
 
 ERROR_FLOOR = 2e-4
-SHAPES = ((30, 2), (12, 3)) * 4 + ((48, 2), (3, 4))
+SHAPES = ((32, 2), (12, 3)) * 4 + ((48, 2), (3, 4))
 """Bands, and the side in sevenths of the photos', taken in turn."""
+SWAPPED = 0.4
 MADE_UP = {
     synthetic.grey_video: 0.17,
     synthetic.color_video: 0.02,
@@ -85,7 +87,8 @@ class StackNetModule(PriorModule):
         truth = (truth - truth.mean()) / (truth.std() + 0.02)
         truth = truth * random.log_uniform(0.3, 1.6, 1) + 0.6 * random.normal(1)
         missing = random_gaps((1, bands, side, side), random)
-        return Stacks(truth, missing, interpolated(truth, missing))
+        start = MaskedTensor(truth[0], missing[0]).start()
+        return Stacks(truth, missing, local_average(truth, missing, start))
 
     def _new(self, photos: Tensor, bands: int, sevenths: int, random: RandomFields) -> Stacks:
         multiple = self.model.multiple
@@ -103,8 +106,11 @@ class StackNetModule(PriorModule):
             for fresh, old in zip(new, waiting, strict=True)
         )
         first = torch.arange(len(truth), device=self.device) < len(batch)
+        # In use, the rows of a volume or a video also stand in for its bands.
+        axis = 2 if bands == truth.shape[2] and random.host.random() < SWAPPED else 1
         with self.autocast():
-            estimate, log_error = self.model(estimate, missing, first)
+            turned = (x.transpose(1, axis).contiguous() for x in (estimate, missing))
+            estimate, log_error = (x.transpose(1, axis) for x in self.model(*turned, first))
         error = estimate - truth
         kept = random.host.permutation(len(truth))[: 2 * len(batch)].tolist()
         self.replay[bands] = [x[kept] for x in (truth, missing, estimate.detach().clamp(-30, 30))]

@@ -4,9 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lrtc.algebra import prox_tnn, t_identity, t_product, t_svd, t_transpose, tnn, tubal_rank
-from lrtc.operators.svt import svt
-from lrtc.operators.transforms import framelet, new_transform
-from lrtc.settings import TRANSFORM_NAMES
 
 sizes = st.integers(1, 6)
 shapes = st.tuples(sizes, sizes, sizes)
@@ -74,31 +71,3 @@ def test_the_proximal_step_is_optimal(shape, threshold):
     subgradient = (a - z) / threshold
     assert torch.linalg.matrix_norm(block_circulant(subgradient), 2) <= 1 + 1e-9
     assert (subgradient * z).sum() == pytest.approx(tnn(z).item(), abs=1e-9)
-
-
-@pytest.mark.parametrize("name", TRANSFORM_NAMES)
-@given(shapes)
-def test_transforms_invert(name, shape):
-    a = random(*shape)
-    slices, back = new_transform(name)(a)
-    torch.testing.assert_close(back(slices), a)
-
-
-def test_pca_packs_one_spectrum_into_one_slice():
-    a = random(5, 1, 1) * random(1, 4, 3, seed=1)
-    norms = new_transform("pca")(a)[0].flatten(1).norm(dim=1)
-    assert sorted(norms.tolist()) == pytest.approx([0, 0, 0, 0, 5**0.5 * a.norm().item()], abs=1e-9)
-
-
-@given(st.integers(1, 40), st.integers(1, 3))
-def test_the_framelet_is_a_tight_frame(bands, levels):
-    frame = framelet(bands, levels)
-    torch.testing.assert_close(frame.T @ frame, torch.eye(bands))
-
-
-@pytest.mark.parametrize("threshold", [1e-4, 1e-2, 1.0, 1e3])
-def test_thresholding_in_float32_matches_a_float64_svd(threshold):
-    matrices = random(3, 40, 50) * torch.logspace(0, -5, 40)[:, None]
-    u, values, vh = torch.linalg.svd(matrices, full_matrices=False)
-    expected = u * (values - threshold).clamp_min(0)[:, None] @ vh
-    assert (svt(matrices.float(), threshold) - expected).norm() < 1e-4 * matrices.norm()

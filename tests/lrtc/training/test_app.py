@@ -1,5 +1,8 @@
 """`lrtc-train`."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -8,12 +11,18 @@ from hydra import compose, initialize_config_dir
 import lrtc
 from lrtc.demo import sample_video
 from lrtc.networks.weights import BUILDERS, SHIPPED
+from lrtc.settings import METHODS
 from lrtc.training import app as training_app
 from picec.experiments.hydra_app import instantiate
 from picec.networks.weights import read_weights
 
 SMOKE = ["experiment=smoke", "trainer=cpu", "logger=disabled"]
-MODELS = {"crunet_small": "crunet", "denoiser": "denoiser", "cubenet": "cubenet"}
+MODELS = {
+    "crunet_small": "crunet",
+    "denoiser": "denoiser",
+    "cubenet": "cubenet",
+    "stacknet": "stacknet",
+}
 CLIP = sample_video(6)[40:88, 60:108]
 
 
@@ -37,7 +46,12 @@ def test_each_network_trains_resumes_to_the_same_bits_and_is_used(train, choice,
     torch.testing.assert_close(whole, parts, rtol=0, atol=0)
 
     missing = np.random.default_rng(0).random(CLIP.shape) > 0.2
-    method = {"crunet": "inpaint", "denoiser": "dp3lrtc", "cubenet": "auto"}[name]
+    method = {"crunet": "inpaint", "denoiser": "dp3lrtc", "cubenet": "auto", "stacknet": "dap"}[
+        name
+    ]
+    method = (
+        replace(METHODS[method], sigma=0.1, mu=1, iterations=30) if name == "denoiser" else method
+    )
     ours, shipped = (lrtc.complete(CLIP, missing, method, weights=w).data for w in ("whole", None))
     assert np.abs(shipped - CLIP.astype(int)).mean() < np.abs(ours - CLIP.astype(int)).mean()
 
@@ -45,6 +59,24 @@ def test_each_network_trains_resumes_to_the_same_bits_and_is_used(train, choice,
 @pytest.mark.parametrize(("choice", "name"), MODELS.items())
 def test_the_shipped_networks_are_the_presets(choice, name):
     assert read_weights(SHIPPED / f"{name}.safetensors", BUILDERS).architecture == model_of(choice)
+
+
+def test_stacknet_learns_from_real_recordings(train, error_of):
+    rng = np.random.default_rng(0)
+    for kind, shape in (
+        ("video", (20, 24, 3, 5)),
+        ("scan", (9, 40, 12)),
+        ("spectra", (40, 40, 50)),
+    ):
+        Path("stacks", kind).mkdir(parents=True)
+        np.save(f"stacks/{kind}/one.npy", rng.integers(255, size=shape, dtype=np.uint8))
+    common = [*SMOKE, "model=stacknet", "trainer.max_steps=4"]
+    train([*common, "hydra.run.dir=real", "stacks=stacks"])
+    train([*common, "hydra.run.dir=made_up"])
+    real, made_up = (read_weights(run, BUILDERS).output.weight for run in ("real", "made_up"))
+    assert not torch.equal(real, made_up)
+    assert "has no files in video/" in error_of(train, *common, "stacks=real")
+    assert "photos alone" in error_of(train, *SMOKE, "model=denoiser", "stacks=stacks")
 
 
 def test_the_full_crunet_has_the_size_of_drunet():

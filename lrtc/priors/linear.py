@@ -1,0 +1,92 @@
+"""The simple priors that a user would script: averages, splines and regression on other bands."""
+
+from itertools import combinations_with_replacement
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from lrtc.operators.smoothing import local_average
+from lrtc.operators.tiling import Tiling, Window, by_tiles
+from lrtc.operators.transforms import principal_axes
+from picec.guides.push_pull import smooth_fill
+
+AVERAGE_TILING = Tiling(2**21, 128, (8, 8, 8), (4, 4))
+REGRESSION_TILING = Tiling(2**21, 64, (16, 32, 32), (32, 48))
+KNOTS = 8
+"""On each side. A farther plane has under 1e-4 of the weight in a cubic spline."""
+PREDICTORS, NEIGHBOURHOODS, CURVED = 24, 4, 4
+SAMPLES = 6000
+
+
+def average_of_neighbours(estimate: Tensor, missing: Tensor, channels: int = 1) -> Tensor:
+    def tile(window: Window) -> Tensor:
+        return local_average(estimate[window], missing[window], estimate[window])
+
+    return by_tiles(tile, estimate, AVERAGE_TILING(missing))
+
+
+def lost_planes(missing: Tensor, axis: int) -> Tensor:
+    return missing.all(dim=[other for other in range(3) if other != axis])
+
+
+def cubic_spline(estimate: Tensor, missing: Tensor, channels: int = 1, axis: int = 0) -> Tensor:
+    """Through the other planes, for those across `axis` that are wholly missing."""
+    from scipy.interpolate import CubicSpline
+
+    result, stride = estimate.clone(), 1 if axis else channels
+    for channel in range(stride):
+        planes = result.movedim(axis, 0)[channel::stride]
+        lost = lost_planes(missing, axis)[channel::stride].cpu().numpy()
+        kept = np.flatnonzero(~lost)
+        for index in np.flatnonzero(lost):
+            if 0 < (place := int(kept.searchsorted(index))) < len(kept):
+                knots = kept[max(place - KNOTS, 0) : place + KNOTS]
+                weights = CubicSpline(knots, np.eye(len(knots)))(index)
+                planes[index] = sum(w * planes[k] for k, w in zip(knots, weights, strict=True))
+    return torch.where(missing, result, estimate)
+
+
+def regression(estimate: Tensor, missing: Tensor, channels: int = 1) -> Tensor:
+    """Each band's holes from the bands that saw them, with the misfit at the rim carried inward."""
+
+    def tile(window: Window) -> Tensor:
+        stack, holes = estimate[window].contiguous(), missing[window].contiguous()
+        result = stack.clone()
+        for band in holes.any(dim=(1, 2)).nonzero()[:, 0].tolist():
+            result[band] = _regressed(stack, holes, band)
+        return result
+
+    return by_tiles(tile, estimate, REGRESSION_TILING(missing, channels))
+
+
+def _regressed(stack: Tensor, missing: Tensor, band: int) -> Tensor:
+    hole, target = missing[band], stack[band]
+    known = (~hole).flatten().nonzero()[:, 0]
+    others = (missing[:, hole].float().mean(dim=1) < 0.25).nonzero()[:, 0]
+    if not len(others) or len(known) < 8:
+        return target
+    known = known[:: len(known) // SAMPLES + 1]
+    samples = stack.flatten(1)[:, known]
+    likeness = torch.corrcoef(samples)[band, others].abs().nan_to_num()
+    planes = stack[others[likeness.argsort(descending=True)[:PREDICTORS]]]
+    features = _features(planes - planes.mean(dim=(1, 2), keepdim=True))[: len(known) // 8]
+    x, y = features.flatten(1)[:, known].double(), samples[band].double()
+    x, y = x - x.mean(dim=1, keepdim=True), y - y.mean()
+    gram = x @ x.T
+    gram.diagonal().mul_(1 + 1e-5).add_(1e-12)
+    fitted = torch.tensordot(torch.linalg.solve(gram, x @ y).float(), features, 1)
+    misfit = smooth_fill((target - fitted)[None, None], hole[None, None])[0, 0]
+    return torch.where(hole, fitted + misfit, target)
+
+
+def _features(planes: Tensor) -> Tensor:
+    """The bands, the neighbouring pixels of the best, and products of the leading components."""
+    height, width = planes.shape[1:]
+    padded = torch.nn.functional.pad(planes[:NEIGHBOURHOODS], (1, 1, 1, 1), "replicate")
+    beside = [padded[:, i : i + height, j : j + width] for i, j in ((0, 1), (1, 0), (1, 2), (2, 1))]
+    leading = torch.tensordot(principal_axes(planes)[-CURVED:], planes, 1)
+    # Bounded, so that a value unlike all known ones is not squared.
+    leading = (leading / (3 * leading.std(dim=(1, 2), keepdim=True) + 1e-9)).tanh()
+    products = [(a * b)[None] for a, b in combinations_with_replacement(leading, 2)]
+    return torch.cat([planes, *beside, *products])
