@@ -14,7 +14,7 @@ from lrtc.problem.data_kinds import holds_labels, is_table
 from lrtc.problem.masked_tensor import MaskedTensor
 from lrtc.problem.missing import as_frames
 from lrtc.problem.normalization import Normalization
-from lrtc.settings import Auto, Dap, Inpaint, Method, Paper
+from lrtc.settings import Auto, Dap, Inpaint, LowRank, Method, Paper
 from picec.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -40,14 +40,12 @@ def solve(
     auto, wanted = isinstance(method, Auto), missing
     if bounds is not None and not bounds[0] <= bounds[1]:
         raise InputError(f"the bounds must be a low and a high value, not {bounds}")
-    if period is not None and not (auto and values.ndim == 2):
-        raise InputError("a period is for tables, which only auto completes as such")
     if keep_missing is not None:
         wanted, missing = missing & ~keep_missing, missing | keep_missing
     if missing.all():
         raise InputError("every entry is missing; white, 1 or True marks what is missing")
     if table is None:
-        table = period is not None or is_table(values, missing)
+        table = values.ndim == 2 and (period is not None or is_table(values, missing))
     filled = int(np.count_nonzero(wanted))
 
     if labels is None:
@@ -64,6 +62,8 @@ def solve(
             result = Completion(units.tensor.values, uncertainty=zeros if auto else None)
         elif auto and table and not registry.own_prior:
             result = selection.complete_table(units.tensor, period)
+        elif auto:
+            result = selection.complete(units.tensor, registry, period)
         else:
             result = _complete(units.tensor, method, registry)
     if result.converged is False:
@@ -82,8 +82,6 @@ def solve(
 
 
 def _complete(tensor: MaskedTensor, method: Method, registry: Registry) -> Completion:
-    if isinstance(method, Auto):
-        return selection.complete(tensor, registry)
     if isinstance(method, Dap):
         return dap.complete(tensor, method, registry)
     # The other methods know nothing of a lost frame, so it is left out and interpolated.
@@ -98,6 +96,7 @@ def _complete(tensor: MaskedTensor, method: Method, registry: Registry) -> Compl
     elif isinstance(method, Paper):
         result = paper.complete(part, method, registry)
     else:
+        assert isinstance(method, LowRank)
         result = baselines.complete(part, method, registry)
     estimate = tensor.values.clone()
     estimate[bands] = result.data

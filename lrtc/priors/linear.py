@@ -9,6 +9,7 @@ from torch import Tensor
 from lrtc.operators.smoothing import local_average
 from lrtc.operators.tiling import Tiling, Window, by_tiles
 from lrtc.operators.transforms import principal_axes
+from lrtc.problem.masked_tensor import MaskedTensor
 from picec.guides.push_pull import smooth_fill
 
 AVERAGE_TILING = Tiling(2**21, 128, (8, 8, 8), (4, 4))
@@ -45,6 +46,16 @@ def cubic_spline(estimate: Tensor, missing: Tensor, channels: int = 1, axis: int
                 weights = CubicSpline(knots, np.eye(len(knots)))(index)
                 planes[index] = sum(w * planes[k] for k, w in zip(knots, weights, strict=True))
     return torch.where(missing, result, estimate)
+
+
+def seasonal(estimate: Tensor, missing: Tensor, channels: int = 1, period: int = 1) -> Tensor:
+    """The mean of the frames a whole number of periods away, plus an interpolated anomaly."""
+    usual, step = torch.empty_like(estimate), period * channels
+    for phase in (slice(first, None, step) for first in range(min(step, len(estimate)))):
+        weights = (~missing[phase]).float() + 1e-3
+        usual[phase] = (weights * estimate[phase]).sum(dim=0) / weights.sum(dim=0)
+    anomaly = MaskedTensor(estimate - usual, missing, channels)
+    return torch.where(missing, usual + anomaly.start(), estimate)
 
 
 def regression(estimate: Tensor, missing: Tensor, channels: int = 1) -> Tensor:

@@ -15,6 +15,7 @@ from lrtc.methods.inpainters import enter_if_promising, enter_inpainters
 from lrtc.methods.result import Completion
 from lrtc.operators.tiling import Tiling, surroundings
 from lrtc.priors.denoisers import CubeDenoiser, EigenDenoiser
+from lrtc.priors.linear import seasonal
 from lrtc.priors.registry import Registry
 from lrtc.problem.masked_tensor import MaskedTensor
 from lrtc.settings import METHODS, LowRank, Solver
@@ -37,10 +38,12 @@ DENOISERS = {
 }
 
 
-def complete(tensor: MaskedTensor, registry: Registry) -> Completion:
+def complete(tensor: MaskedTensor, registry: Registry, period: int | None) -> Completion:
     window = surroundings(tensor.wanted, tensor.channels)
     blend = Blend(tensor.crop(window))
     enter_inpainters(blend, registry)
+    if period:
+        blend.enter("seasons", OnePass(partial(seasonal, period=period)))
     if blend.counts.scattered:
         for name in DENOISERS:
             enter_if_promising(blend, name, partial(_annealed, name, blend, registry))

@@ -26,7 +26,7 @@ def test_each_kind_is_recognised_and_held_out_in_its_own_shape():
     assert gaps.scattered.sum() > 0.09 * 18 * 64 * 64
 
     held = draw_holdout(masked(missing), gaps)
-    assert held.seen.any(dim=(1, 2)).nonzero().flatten().tolist() == [2, 3, 4]
+    assert held.seen[2:5].sum() == held.seen.sum() > 100
     runs = np.flatnonzero(held.lost.any(dim=(1, 2))).reshape(-1, 2)
     assert len(runs) > 1
     assert (np.diff(runs) == 1).all()

@@ -68,3 +68,10 @@ def test_a_dead_stripe_is_no_worse_than_regression_on_the_other_bands(photo, rms
     fitted = others @ np.linalg.lstsq(others[known], scene[..., 1][known])[0]
     ours = lrtc.complete(scene, missing).data
     assert rms(ours, scene, missing) < 0.7 * rms(fitted, scene[..., 1], ~known)
+
+
+def test_a_period_brings_a_lost_month_from_other_years(rms):
+    rng = np.random.default_rng(0)
+    cube = np.tile(rng.normal(size=(10, 12, 6)), 6) + np.linspace(0, 2, 36)
+    missing = np.broadcast_to(np.isin(range(36), [8, 21]), cube.shape)
+    assert rms(lrtc.complete(cube, missing, period=6).data, cube, missing) < 0.3
