@@ -9,6 +9,7 @@ from PIL import Image
 
 from picec.errors import InputError
 from picec.io.mask_reading import as_hole
+from picec.io.metadata import safe_info
 from picec.utils.arrays import as_array, pil_pixels, to_pil
 from picec.utils.containers import like
 
@@ -55,7 +56,7 @@ class Batch:
         pixels = np.stack(results, dtype=self.pixels.dtype)
         if isinstance(self.source, Image.Image):
             image = to_pil(pixels[0], cmyk=self.source.mode == "CMYK")
-            image.info = {k: v for k, v in self.source.info.items() if k != "transparency"}
+            image.info = safe_info(self.source)
             return image
         array = np.moveaxis(pixels, 3, 1) if self.channels_first else pixels
         return like(self.source, array.reshape(self.shape))

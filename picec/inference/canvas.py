@@ -1,13 +1,12 @@
 """A user's picture and its holes, as the parts that the networks fill."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from picec.errors import InputError
-from picec.inference.encodings import Encoding, Labels, Scale, label_values, sample, scales
+from picec.inference.encodings import Encoding, Labels, Scale, label_values, scales
 from picec.inference.pictures import Damaged
 from picec.inference.regions import Region, Window, regions
 from picec.inference.steering import Drawing, sketch
@@ -26,18 +25,23 @@ class Part(NamedTuple):
     window: Window
     where: np.ndarray
     """Boolean, within the window."""
+    missing: np.ndarray | None
+    """Which values of those pixels are missing, if not all are."""
 
     def paste(self, image: np.ndarray, pixels: np.ndarray) -> None:
         """The filled `image` into the user's `pixels` of the window."""
         values = self.encoding.decode(image, self.where)
-        exact = values.dtype == pixels.dtype
-        pixels[..., self.channels][self.where] = values if exact else cast(values, pixels.dtype)
+        values = values if values.dtype == pixels.dtype else cast(values, pixels.dtype)
+        target = pixels[..., self.channels]
+        if self.missing is not None:
+            values = np.where(self.missing[self.where], values, target[self.where])
+        target[self.where] = values
 
 
 class Canvas:
-    """`pixels` (H, W, 1 to 4) with a boolean `hole`. NaN and masked values are missing too.
+    """`pixels` (H, W, C) with a boolean `hole`. NaN and masked values are missing too.
 
-    Alpha or black ink is filled as a grey picture of its own. Only the surroundings of the holes
+    Each channel past the colours is filled as a grey picture. Only the surroundings of the holes
     are converted. `edges` and `colors` are the user's drawings. Each `seed` gives another fill;
     it is a number, or an array (H, W) of them that gives each hole its own.
     """
@@ -46,13 +50,13 @@ class Canvas:
         self,
         pixels: np.ndarray,
         hole: np.ndarray | None,
-        whole: bool = False,
+        *,
         edges: Any = None,
         colors: Any = None,
         seed: int | np.ndarray = 0,
     ) -> None:
         self.pixels = np.ma.getdata(pixels)
-        self.hole = _all_missing(pixels, hole)
+        self.hole, self._missing = _all_missing(pixels, hole)
         self.edges, self.colors = (
             None if source is None else Drawing(source, what, self.pixels, self.hole)
             for source, what in ((edges, "edges"), (colors, "colours"))
@@ -61,6 +65,8 @@ class Canvas:
         if self.seeds.dtype.kind not in "ui" or self.seeds.min() < 0:
             raise InputError("the seed must be a whole number from 0 up")
         self.depth = 3 if pixels.shape[-1] >= 3 else 1
+        others = range(self.depth, pixels.shape[-1])
+        self._groups = [slice(self.depth), *(slice(index, index + 1) for index in others)]
 
     @cached_property
     def regions(self) -> list[Region]:
@@ -68,21 +74,27 @@ class Canvas:
 
     def parts(self, region: Region) -> list[Part]:
         window, own = region
-        crop, hole = self.pixels[window], self.hole[window].copy()
+        hole = self.hole[window].copy()
         seeds = np.broadcast_to(self.seeds, self.hole.shape)[window]
         drawn, parts = sketch(self.edges, self.colors, window, hole), []
-        for channels in (slice(self.depth), slice(self.depth, None))[
-            : 1 + (crop.shape[2] > self.depth)
-        ]:
-            painted = drawn is not None and drawn.painted[own].any()
-            for encoding, where in self._encodings(
-                crop[..., channels], hole, own, channels, painted
-            ):
-                image = _rgb(encoding, crop[..., channels], hole)
+        for channels, labelled in zip(self._groups, self._labelled, strict=True):
+            crop = self.pixels[window][..., channels]
+            missing = None if self._missing is None else self._missing[window][..., channels]
+            if drawn and drawn.painted[own].any():
+                encodings = self._scales_for_paint(crop, hole, own)
+            elif labelled and (values := label_values(crop, hole)) is not None:
+                encodings = [(Labels(crop, hole, values), own)]
+            else:
+                encodings = [*scales(crop, hole, own)]
+            for encoding, where in encodings:
+                image = _rgb(encoding, crop, hole)
                 for seed in np.unique(seeds[where]).tolist():
-                    damaged = Damaged(image, hole, drawn, own, seed)
-                    parts.append(Part(damaged, encoding, channels, window, where & (seeds == seed)))
-            drawn = None
+                    damaged, seeded = (
+                        Damaged(image, hole, drawn, own, seed),
+                        where & (seeds == seed),
+                    )
+                    parts.append(Part(damaged, encoding, channels, window, seeded, missing))
+            drawn = None  # drawings are for the colours alone
         return parts
 
     def rgb(self) -> np.ndarray:
@@ -90,36 +102,34 @@ class Canvas:
         colors = self.pixels[..., : self.depth]
         return _rgb(Scale.of(colors[~self.hole]), colors, self.hole)
 
-    def _encodings(
-        self, crop: np.ndarray, hole: np.ndarray, own: np.ndarray, channels: slice, painted: bool
-    ) -> Sequence[tuple[Encoding, np.ndarray]]:
-        dabbed = painted and not (self.colors and self.colors.whole)
-        if dabbed:  # a dab is a colour of the photo as it is seen, not of the hole's surroundings
-            ends = np.quantile(self._overview, (0.001, 0.999), method="nearest")
-            [*_, (local, _)] = scales(crop, hole, own)
-            values = np.array([*ends, local.low.min(), local.high.max()]).astype(crop.dtype)
-            return [(Scale.of(values[:, None]).for_paint(self._grey), own)]
-        if (
-            self._labelled[bool(channels.start)]
-            and (values := label_values(crop, hole)) is not None
-        ):
-            return [(Labels(crop, hole, values), own)]
+    def _scales_for_paint(
+        self, crop: np.ndarray, hole: np.ndarray, own: np.ndarray
+    ) -> list[tuple[Encoding, np.ndarray]]:
         found = scales(crop, hole, own)
-        return [(s.for_paint(self._grey), where) for s, where in found] if painted else found
+        if self.colors and not self.colors.whole and crop.dtype != np.uint8:
+            # A dab is a colour of the photo as it is seen. A saved map has its hole's own scale.
+            local = found[-1][0]
+            ends = np.array([*self._range, local.low.min(), local.high.max()], float)
+            found = [(Scale.of(ends[:, None]), own)]
+        return [(scale.for_paint(self._grey), where) for scale, where in found]
+
+    @cached_property
+    def _overview(self) -> tuple[np.ndarray, np.ndarray]:
+        """Some rows of pixels and hole. In pairs, as neighbours tell labels from noise."""
+        rows = np.arange(len(self.hole)) // 2 % max(1, self.hole.size // OVERVIEW**2) == 0
+        rows[self.hole.all(axis=1).argmin()] = True
+        return self.pixels[rows], self.hole[rows]
 
     @cached_property
     def _labelled(self) -> list[bool]:
-        """For the colours, and for any further channel: whether the whole picture has labels."""
-        step = max(1, self.hole.size // OVERVIEW**2)
-        # Pairs of rows, since neighbours tell labels from noise.
-        rows = np.arange(len(self.hole)) // 2 % step == 0
-        groups = np.split(self.pixels[rows], [self.depth], axis=2)
-        return [x.size > 0 and label_values(x, self.hole[rows]) is not None for x in groups]
+        pixels, hole = self._overview
+        return [label_values(pixels[..., group], hole) is not None for group in self._groups]
 
     @cached_property
-    def _overview(self) -> np.ndarray:
-        known = sample(self.pixels[..., : self.depth][~self.hole])
-        return np.nan_to_num(known.astype(float))
+    def _range(self) -> np.ndarray:
+        pixels, hole = self._overview
+        known = np.nan_to_num(pixels[..., : self.depth][~hole].astype(float))
+        return np.quantile(known, (0.001, 0.999), method="nearest")
 
     @cached_property
     def _grey(self) -> bool:
@@ -135,7 +145,10 @@ def _rgb(encoding: Encoding, channels: np.ndarray, hole: np.ndarray) -> np.ndarr
     return image
 
 
-def _all_missing(pixels: np.ndarray, hole: np.ndarray | None) -> np.ndarray:
+def _all_missing(
+    pixels: np.ndarray, hole: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """The pixels that lack a value; and the values themselves, if NaN or `numpy.ma` marks any."""
     if not pixels.size:
         raise InputError("the image is empty")
     if hole is None:
@@ -144,10 +157,11 @@ def _all_missing(pixels: np.ndarray, hole: np.ndarray | None) -> np.ndarray:
         raise InputError(
             f"the mask is {size_text(hole.shape)} but the image is {size_text(pixels.shape)}"
         )
-    if np.ma.is_masked(pixels):
-        hole = hole | np.ma.getmaskarray(pixels).any(axis=-1)
+    missing = np.ma.getmask(pixels)
     if pixels.dtype.kind == "f":
-        hole = hole | np.isnan(np.ma.getdata(pixels)).any(axis=-1)
+        missing = missing | np.isnan(np.ma.getdata(pixels))
+    each = missing | hole[..., None] if missing.any() else None
+    hole = hole if each is None else each.any(axis=-1)
     if hole.all():
         raise InputError("the mask hides the whole image; white marks what is missing")
-    return np.ascontiguousarray(hole)
+    return np.ascontiguousarray(hole), each

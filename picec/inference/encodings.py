@@ -96,7 +96,8 @@ def scales(
         return [(Scale.of(known), own)]
     away = depth_of(~own)
     near = channels[~hole & (away <= max(NEAR, away.min(where=~hole, initial=np.inf)))]
-    if not len(near := sample(near[np.isfinite(near).all(axis=1)]).astype(float)):
+    near = near[:: max(1, len(near) // SAMPLES)].astype(float)
+    if not len(near := near[np.isfinite(near).all(axis=1)]):
         return [(Scale.of(known), own)]
     quartiles = np.quantile(near, (0.25, 0.75), axis=0)
     low, high = quartiles.min(), quartiles.max()
@@ -111,10 +112,6 @@ def scales(
     touched = own & (depth_of(~rim) <= NEAR / 2 + 4 * depth_of(hole)[own].max())
     wide = Scale.of(known, min(least, beside[touching].min()), max(most, beside[touching].max()))
     return [part for part in ((usual, own & ~touched), (wide, touched)) if part[1].any()]
-
-
-def sample(values: np.ndarray) -> np.ndarray:
-    return values[:: max(1, len(values) // SAMPLES)]
 
 
 class Labels:

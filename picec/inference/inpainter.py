@@ -150,7 +150,7 @@ class Inpainter:
             _paste(part, fill, Inpainted(pixels, edges, colors))
         return Inpainted(pixels, edges, colors)
 
-    def fill_with_maps(self, canvas: Canvas, everywhere: bool = True) -> Inpainted[np.ndarray]:
+    def fill_with_maps(self, canvas: Canvas) -> Inpainted[np.ndarray]:
         """What `fill` gives, with maps of the whole picture."""
         pipeline = Pipeline(self.runner, self.texture, with_maps=True)
         whole = canvas.rgb()

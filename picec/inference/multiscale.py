@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
+from functools import partial
 from typing import NamedTuple
 
 import cv2
@@ -10,14 +10,16 @@ import numpy as np
 
 from picec.guides.edges import pieces_holding
 from picec.inference import texture
-from picec.inference.patch_match import Matches
+from picec.inference.patch_match import STRIDE, Matches, has_few_sources
 from picec.inference.pictures import Damaged, Fill, Network
-from picec.inference.regions import bounds, depth_of, grown, shifted
+from picec.inference.regions import depth_of, grown, tiles
 from picec.inference.steering import halved_sketch
 from picec.utils.threads import thread_map
 
 LEAST_CONTEXT = 24
 """What a network sees around a tile. It grows with the hole's depth."""
+MOST_FOR_GRAIN = 768**2
+"""In a larger picture, matching patches at full size would take longer than all the rest."""
 RIM = 8
 """How much of a deep hole's rim is redone at each size."""
 
@@ -48,19 +50,29 @@ class Pyramid:
         shallow = sorted(set(range(len(pictures))) - set(deep))
         coarse = self._fill([_halved(pictures[i]) for i in deep], enlarging=True)
 
-        def textured(index: int, fill: Fill) -> _Level:
-            # Other inpainters make their own texture, and need ours only to be enlarged.
-            if not (self.textured and (self.network.guided or enlarging)):
-                return _Level(fill, None)
-            matches = texture.look_alikes(fill.image, pictures[index], depths[index])
-            if matches and self.network.guided:
-                texture.add_texture(fill.image, matches, pictures[index], depths[index])
-            return _Level(fill, matches)
-
-        fills = self._passes([pictures[i] for i in shallow])
-        levels = thread_map(textured, shallow, fills)
+        levels = [_Level(fill, None) for fill in self._passes([pictures[i] for i in shallow])]
         levels += self._refined([pictures[i] for i in deep], [depths[i] for i in deep], coarse)
-        return [levels[i] for i in np.argsort(shallow + deep)]
+        levels = [levels[i] for i in np.argsort(shallow + deep)]
+        # Other inpainters make their own texture, and need ours only to be enlarged.
+        if not self.textured or not (self.network.guided or enlarging):
+            return levels
+        return thread_map(partial(self._textured, enlarging), pictures, depths, levels)
+
+    def _textured(
+        self, enlarging: bool, picture: Damaged, depth: np.ndarray, level: _Level
+    ) -> _Level:
+        """Patches are matched at one size: the smallest at which the picture has enough of them."""
+        fill, matches = level
+        if not matches and not (enlarging and has_few_sources(picture.hole)):
+            matches = texture.look_alikes(fill.image, picture, depth)
+            if matches and self.network.guided:
+                bold = picture.seed or depth.max() > self.network.reach
+                texture.add_texture(fill.image, matches, depth, bold=bool(bold))
+        elif matches and not enlarging and depth.size <= MOST_FOR_GRAIN and self.network.guided:
+            matches = texture.look_alikes(fill.image, picture, depth)
+        if matches and not enlarging and matches.stride == STRIDE:
+            texture.add_grain(fill.image, matches, depth)
+        return _Level(fill, matches)
 
     def _refined(
         self, pictures: Sequence[Damaged], depths: Sequence[np.ndarray], coarse: Sequence[_Level]
@@ -72,7 +84,7 @@ class Pyramid:
             image = np.where(core[..., None], enlarged.image, picture.image)
             rim, own = picture.hole & ~core, picture.wanted & ~core
             rims.append(picture._replace(image=image, hole=rim, own=own))
-        fills = self._passes(rims)
+        fills = [*map(self._by_tiles, rims)]
         for fill, depth, (enlarged, _) in zip(fills, depths, levels, strict=True):
             inner = depth > 2
             share = np.interp(depth[inner], (2, RIM), (0, 1)).astype(np.float32)
@@ -99,11 +111,7 @@ class Pyramid:
         so_far = Damaged(fill.image, hole, picture.sketch)
         depth = int(depth_of(hole).max(where=wanted, initial=0))
         context = min(max(4 * depth, LEAST_CONTEXT), self.network.side // 4)
-        step = self.network.side - 2 * context
-        for top, left in product(range(0, hole.shape[0], step), range(0, hole.shape[1], step)):
-            if not (inside := wanted[top : top + step, left : left + step]).any():
-                continue
-            tile = shifted(bounds(inside), top, left)
+        for tile in tiles(wanted, self.network.side - 2 * context):
             window = grown(tile, context)
             [result] = self._pass([so_far.crop(window)])
             for plane, new in zip(fill.planes, result.planes, strict=True):

@@ -7,6 +7,8 @@ import numpy as np
 import torch
 from numpy.lib.stride_tricks import sliding_window_view
 
+from picec.inference.regions import depth_of
+
 STRIDE = 8
 """Patches are twice as wide, so each pixel lies in four."""
 VIEW = 12
@@ -18,7 +20,10 @@ DISTANCE_WEIGHT = 2e-3
 SWEEPS = 4
 COHERENCE = 0.8
 CROWDING = 0.3
+WIDE, LOTS = 0.3, 4
+"""Where more than this share is hidden, a patch is first matched with one part in `LOTS`."""
 AT_ONCE = 512
+PATCH = np.ones((2 * STRIDE - 1,) * 2, np.uint8)
 AROUND = np.argwhere(np.ones((3, 3))) - 1
 ITSELF = 4
 
@@ -27,24 +32,37 @@ class Matches(NamedTuple):
     offsets: np.ndarray
     """(rows, columns, 2): from the patch around every `stride`th pixel to its source."""
     stride: int
+    strengths: np.ndarray
+    """(rows, columns): up to 1, and less for a patch whose neighbours have the same source."""
 
     def doubled(self) -> "Matches":
-        return Matches(2 * self.offsets, 2 * self.stride)
+        return Matches(2 * self.offsets, 2 * self.stride, self.strengths)
 
 
-def match(looks: np.ndarray, hole: np.ndarray) -> Matches | None:
-    """By the planes `looks` (H, W, C). None if no patch is wholly known."""
-    patch = np.ones((2 * STRIDE - 1,) * 2, np.uint8)
-    touched = cv2.dilate(
-        hole.view(np.uint8), patch, borderType=cv2.BORDER_CONSTANT, borderValue=(1,)
-    )
+def _touched(hole: np.ndarray) -> np.ndarray:
+    """The centres of patches that are not wholly known."""
+    return cv2.dilate(hole.view(np.uint8), PATCH, borderType=cv2.BORDER_CONSTANT, borderValue=(1,))
+
+
+def has_few_sources(hole: np.ndarray) -> bool:
+    """Whether a picture is so small that its few whole patches would tile the hole as wallpaper."""
+    return hole.size < 256**2 and bool(np.mean(_touched(hole) == 0) < 0.4 * np.mean(~hole))
+
+
+def match(looks: np.ndarray, hole: np.ndarray, wanted: np.ndarray, seed: int) -> Matches | None:
+    """For the `wanted` part, by the planes `looks` (H, W, C). None if no patch is wholly known."""
+    touched = _touched(hole)
+    if seed:  # another fill must do without half of the sources, in blocks
+        blocks = np.random.default_rng(seed).random(np.add(hole.shape, 31) // 32) < 0.5
+        fewer = touched | blocks.repeat(32, 0).repeat(32, 1)[: len(hole), : hole.shape[1]]
+        touched = touched if fewer[::2, ::2].all() else fewer
     if not len(sources := _sources(touched == 0, hole)):
         return None
-    padded = np.pad(hole, ((0, STRIDE), (0, STRIDE))).view(np.uint8)
-    needed = cv2.dilate(padded, patch)[::STRIDE, ::STRIDE] > 0
+    padded = np.pad(wanted, ((0, STRIDE), (0, STRIDE))).view(np.uint8)
+    needed = cv2.dilate(padded, PATCH)[::STRIDE, ::STRIDE] > 0
     patches, cells = _Patches(looks, hole), np.argwhere(needed)
     offsets = np.zeros((*needed.shape, 2), np.int32)
-    offsets[needed] = patches.nearest(STRIDE * cells, sources) - STRIDE * cells
+    offsets[needed] = _first_sources(patches, STRIDE * cells, sources, hole) - STRIDE * cells
     for sweep in range(4 * SWEEPS):
         uses = np.zeros(needed.shape, np.float32)
         np.add.at(uses, tuple((cells + offsets[needed] // STRIDE).T), 1)
@@ -53,7 +71,35 @@ def match(looks: np.ndarray, hole: np.ndarray) -> Matches | None:
         turn = cells[cells % 2 @ (2, 1) == sweep % 4]
         for start in range(0, len(turn), AT_ONCE):
             _join_up(turn[start : start + AT_ONCE], offsets, patches, touched, crowd)
-    return Matches(offsets, STRIDE)
+    return Matches(offsets, STRIDE, _strengths(offsets, needed))
+
+
+def _first_sources(
+    patches: "_Patches", targets: np.ndarray, sources: np.ndarray, hole: np.ndarray
+) -> np.ndarray:
+    """Far into a wide hole all patches look alike, and would take one source. So they draw lots."""
+    if hole.mean() < WIDE:
+        return patches.nearest(targets, sources)
+    lots = np.random.default_rng(0).integers(LOTS, size=np.add(hole.shape, 32) // 16)
+    deep = depth_of(hole)[*targets.clip(max=np.subtract(hole.shape, 1)).T] > VIEW
+    drawn, offered = np.where(deep, lots[*(targets // 16).T], -1), lots[*(sources // 16).T]
+    chosen = np.empty_like(targets)
+    for lot in np.unique(drawn):
+        among = sources[offered == lot] if lot in offered else sources
+        chosen[drawn == lot] = patches.nearest(targets[drawn == lot], among)
+    return chosen
+
+
+def _strengths(offsets: np.ndarray, needed: np.ndarray) -> np.ndarray:
+    """A source that is copied again and again in one place is turned down, or it is wallpaper."""
+    places = offsets + STRIDE * np.moveaxis(np.indices(needed.shape), 0, 2)
+    around = np.pad(
+        np.where(needed[..., None], places, -99), ((4, 4), (4, 4), (0, 0)), constant_values=-99
+    )
+    near = sliding_window_view(around, (9, 9), (0, 1))[needed] - places[needed][..., None, None]
+    copies = np.ones(needed.shape, np.float32)
+    copies[needed] = (np.abs(near).max(axis=1) <= STRIDE // 2).sum(axis=(1, 2))
+    return (3 / copies).clip(max=1)
 
 
 def _sources(known: np.ndarray, hole: np.ndarray) -> np.ndarray:

@@ -7,9 +7,18 @@ from functools import partial
 import numpy as np
 
 from picec.errors import InputError
+from picec.guides.edges import pieces_holding
+from picec.inference.lines import continue_lines
 from picec.inference.multiscale import Pyramid
 from picec.inference.pictures import Damaged, Fill, Network
+from picec.inference.regions import depth_of
+from picec.inference.repeats import copy_repeats
 from picec.inference.steering import edits_only, has_whole_map
+from picec.inference.tone import match_tone
+from picec.utils.threads import thread_map
+
+THIN = 2
+"""The depth of a hole that the network bridges alone."""
 
 
 @dataclass
@@ -22,6 +31,8 @@ class Pipeline:
         pictures = [self._steered(picture) for picture in pictures]
         turned = [picture.map(partial(_turned, seed=picture.seed)) for picture in pictures]
         fills = Pyramid(self.network, self.textured, self.with_maps)(turned)
+        if self.network.guided:
+            thread_map(_finish, turned, [fill.image for fill in fills])
         return [
             fill.map(partial(_turned, seed=picture.seed, back=True))
             for fill, picture in zip(fills, pictures, strict=True)
@@ -35,6 +46,20 @@ class Pipeline:
             [predicted] = replace(self, with_maps=True)([picture._replace(sketch=None)])
             return edits_only(picture, predicted)
         return picture
+
+
+def _finish(picture: Damaged, image: np.ndarray) -> None:
+    """What the network is too local to see, from the photo itself."""
+    hole, wanted = picture.hole, picture.wanted
+    if drawn := picture.sketch:  # the user has the last word in a hole that was drawn in
+        wanted = wanted & ~pieces_holding(hole, np.flatnonzero(drawn.lined | drawn.painted))
+    if depth_of(hole).max(where=wanted, initial=0) <= THIN:
+        return
+    match_tone(image, hole, wanted)
+    if picture.seed % 3 != 2:  # some other fills do without, in case these are what was disliked
+        continue_lines(image, hole, wanted)
+        copy_repeats(image, hole, wanted)
+    image.clip(0, 1, out=image)
 
 
 def _turned(plane: np.ndarray, seed: int, back: bool = False) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Which parts of a large picture its holes need, so that cost follows the holes."""
 
+from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import cv2
@@ -64,9 +66,7 @@ class _Groups:
 
     def __init__(self, hole: np.ndarray, cell: int) -> None:
         self.hole, self.cell = hole, cell
-        square = np.ones((cell, cell), np.uint8)
-        cells = cv2.dilate(hole.view(np.uint8), square, anchor=(0, 0))[::cell, ::cell]
-        near = cv2.dilate(cells, np.ones((3, 3), np.uint8))
+        near = cv2.dilate(cells_holding(hole, cell), np.ones((3, 3), np.uint8))
         _, self.labels, statistics, _ = cv2.connectedComponentsWithStats(near)
         self.boxes = statistics[1:, :4]
         """Left, top, width and height, in cells."""
@@ -84,6 +84,20 @@ class _Groups:
         cells = self.labels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] == number + 1
         inside = cells.take(rows - rows[0], 0).take(columns - columns[0], 1)
         return Region(window, self.hole[window] & inside)
+
+
+def cells_holding(hole: np.ndarray, side: int) -> np.ndarray:
+    """On a grid of squares, 1 for those with any of the `hole`."""
+    square = np.ones((side, side), np.uint8)
+    return cv2.dilate(hole.view(np.uint8), square, anchor=(0, 0))[::side, ::side]
+
+
+def tiles(hole: np.ndarray, side: int) -> Iterator[Window]:
+    """Boxes of at most `side` that cover the `hole`, row by row."""
+    rows, columns = (range(part.start, part.stop, side) for part in bounds(hole))
+    for top, left in product(rows, columns):
+        if (inside := hole[top : top + side, left : left + side]).any():
+            yield shifted(bounds(inside), top, left)
 
 
 def depth_of(hole: np.ndarray) -> np.ndarray:

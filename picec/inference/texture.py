@@ -14,6 +14,9 @@ from picec.io.mask_reading import dilated
 
 DETAIL = 3.0
 """The blur, in pixels, that parts what the network keeps from what is borrowed."""
+BOLD_DETAIL = 6.0
+"""The same for a fill that was enlarged, or that should differ clearly from the first."""
+GRAIN = 1.2
 RAMP = (3.0, 10.0)
 """The depths in the hole between which the network's detail gives way."""
 ROUGHNESS_WEIGHT = 3.0
@@ -27,39 +30,61 @@ def _looks(image: np.ndarray, detail: np.ndarray, hole: np.ndarray) -> np.ndarra
 
 
 def borrowed(detail: np.ndarray, matches: Matches, where: np.ndarray) -> np.ndarray:
-    """For each pixel of the boolean `where`, the `detail` (H, W, 3) at its four sources, mixed."""
-    height, width = where.shape
+    """For each pixel of the boolean `where`, the `detail` (H, W, C) at its four sources, mixed."""
+    height, width, channels = detail.shape
     places = np.nonzero(where)
     rows, columns = (place.astype(np.int32) for place in places)
     rise = np.arange(matches.stride, dtype=np.float32) / matches.stride
     rise = rise**2 / (rise**2 + (1 - rise) ** 2)
     (row, down), (column, right) = divmod(rows, matches.stride), divmod(columns, matches.stride)
-    total, flat = np.zeros((len(rows), 3), np.float32), detail.reshape(-1, 3)
+    total, flat = np.zeros((len(rows), channels), np.float32), detail.reshape(-1, channels)
     last_row, last_column = np.subtract(matches.offsets.shape[:2], 1)
     for below, vertical in enumerate((1 - rise[down], rise[down])):
         for beside, horizontal in enumerate((1 - rise[right], rise[right])):
-            dy, dx = matches.offsets[
-                (row + below).clip(max=last_row), (column + beside).clip(max=last_column)
-            ].T
+            cell = (row + below).clip(max=last_row) * (last_column + 1) + (column + beside).clip(
+                max=last_column
+            )
+            dy, dx = matches.offsets.reshape(-1, 2).take(cell, axis=0).T
             at = (rows + dy).clip(0, height - 1) * width + (columns + dx).clip(0, width - 1)
-            total += (vertical * horizontal)[:, None] * flat.take(at, axis=0)
+            total += (vertical * horizontal * matches.strengths.take(cell))[:, None] * flat.take(
+                at, axis=0
+            )
     return total
 
 
-def _detail(image: np.ndarray) -> np.ndarray:
-    return image - cv2.GaussianBlur(image, (0, 0), DETAIL)
+def _detail(image: np.ndarray, blur: float) -> np.ndarray:
+    return image - cv2.GaussianBlur(image, (0, 0), blur)
 
 
 def look_alikes(image: np.ndarray, picture: Damaged, depth: np.ndarray) -> Matches | None:
     """The sources for a filled `image`. None if its hole is too thin to need any."""
     if depth.max() <= RAMP[0]:
         return None
-    return match(_looks(image, _detail(image), picture.hole), picture.hole)
+    looks = _looks(image, _detail(image, DETAIL), picture.hole)
+    return match(looks, picture.hole, picture.wanted, picture.seed)
 
 
-def add_texture(image: np.ndarray, matches: Matches, picture: Damaged, depth: np.ndarray) -> None:
+def add_texture(image: np.ndarray, matches: Matches, depth: np.ndarray, bold: bool) -> None:
     """Changes `image` in the hole, the more the deeper a pixel lies in it."""
-    inner, detail = depth > RAMP[0], _detail(image)
+    inner, detail = depth > RAMP[0], _detail(image, BOLD_DETAIL if bold else DETAIL)
     share = np.interp(depth[inner], RAMP, (0, 1))[:, None]
     change = borrowed(detail, matches, inner) - detail[inner]
     image[inner] = np.clip(image[inner] + share * change, 0, 1)
+
+
+def add_grain(image: np.ndarray, matches: Matches, depth: np.ndarray) -> None:
+    """Adds as much of the finest detail as the fill still lacks beside its sources."""
+    inner, grain = depth > 0, _detail(image, GRAIN)
+    energy = np.einsum("ijc,ijc->ij", grain, grain)
+    there = np.dstack([grain, energy])
+    there[inner] = borrowed(there, matches, inner)
+    mixed = np.einsum("ijc,ijc->ij", there[..., :3], there[..., :3])
+    has, wants, offered = (
+        cv2.GaussianBlur(plane, (0, 0), 2.5)[inner] + 1e-7
+        for plane in (energy, there[..., 3], mixed)
+    )
+    lack = np.sqrt((1 - has / wants).clip(min=0)) * (depth[inner] / 2.5).clip(max=1)
+    # Mixing four sources weakens them.
+    gain = np.sqrt(wants / offered).clip(max=1.6)
+    change = lack[:, None] * (gain[:, None] * there[inner][:, :3] - grain[inner] / 2)
+    image[inner] = np.clip(image[inner] + change, 0, 1)
