@@ -44,7 +44,7 @@ class Job:
                 raise InputError(f"{name} is a whole number of at least {least}, not {value!r}")
 
     def for_table(self, period: int | None) -> "Job":
-        """With the `period` of its times, unless the caller gave one. Only `auto` has use for it."""
+        """With the `period` of its times, unless the caller gave one. Only `auto` takes one."""
         found = period if isinstance(self.method, Auto) else None
         return replace(self, tabular=True, period=self.period or found)
 
