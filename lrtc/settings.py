@@ -44,7 +44,7 @@ class Dap:
     solver: Solver = Solver()
     trust: float | None = None
     """W on missing entries, from 0 to 1. None estimates it from entries that are held out."""
-    passes: int = 3
+    passes: int = 2
     """How often the X step asks the prior anew."""
     networks: ClassVar = ("stacknet", "picec", "crunet")
 

@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 KINDS = Gaps._fields
 HOLES = ("seen", "unseen")
+EXACT = 1e-6
+"""An RMS error that leaves nothing to gain in float32."""
 LEAST_SHARE = 0.04
 LEAST_GAIN = Gaps(seen=0.03, unseen=0.03, scattered=0.005, lost=0.02)
 """The share of the squared error that a candidate must remove. Holes give few independent samples,

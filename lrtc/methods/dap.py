@@ -6,9 +6,9 @@ import torch
 from torch import Tensor
 
 from lrtc.admm import Admm
-from lrtc.methods.blending import Blend
+from lrtc.methods.blending import HOLES, Blend
 from lrtc.methods.candidates import OnePass
-from lrtc.methods.inpainters import enter_inpainters
+from lrtc.methods.inpainters import enter_inpainters, enter_other_views
 from lrtc.methods.result import Completion
 from lrtc.priors.registry import Registry
 from lrtc.problem.gap_kinds import Gaps
@@ -28,6 +28,7 @@ def complete(tensor: MaskedTensor, method: Dap, registry: Registry) -> Completio
             blend.enter("prior", OnePass(registry.own_prior), forced=True)
         else:
             enter_inpainters(blend, registry)
+            enter_other_views(blend, registry, (*HOLES, "lost"))
     level = method.trust
     trust = blend.best(_trials(blend, method.solver)) if level is None else Gaps(*[level] * 4)
     if blend.counts.lost:  # of which low rank alone knows nothing

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Collection
 from functools import partial
 
-from lrtc.methods.blending import HOLES, KINDS, Blend, Score
+from lrtc.methods.blending import EXACT, HOLES, KINDS, Blend, Score
 from lrtc.methods.candidates import ByChannel, Candidate, OnePass, Passes, Swapped
+from lrtc.priors.inpainters import Prior
 from lrtc.priors.linear import average_of_neighbours, cubic_spline, lost_planes, regression
 from lrtc.priors.registry import Registry
 from lrtc.priors.stacknet import TILING
 
-FIRST_PASSES, LATER_PASSES = (3, 1), (2, 2)
-CROP, HOLE_CROP = (2**17, 256), (2**18, 48)
+FIRST_PASSES, LATER_PASSES = (3, 0), (2, 2)
+CROP, HOLE_CROP = (2**16, 256), (2**18, 48)
 """Entries and bands."""
 VOLUME = 16
 """The fewest bands with which another axis is tried in their place."""
@@ -26,7 +27,7 @@ def enter_if_promising(
     gain: float = 0.04,
 ) -> Score:
     """Enter a costly candidate if it removes the share `gain` of the squared error on a crop."""
-    if not (kinds := blend.present(kinds)) or not blend.rms(kinds) > 1e-6:
+    if not (kinds := blend.present(kinds)) or not blend.rms(kinds) > EXACT:
         return Score(float("inf"), 1.0)
     crop = CROP if "scattered" in kinds else HOLE_CROP
     if blend.trial.numel() <= crop[0]:
@@ -65,14 +66,18 @@ def enter_inpainters(blend: Blend, registry: Registry) -> None:
     if not registry.own_prior:
         _enter_generator(blend, registry, moving)
 
-    views: list[Callable] = []
+
+def enter_other_views(blend: Blend, registry: Registry, kinds: Collection[str]) -> None:
+    """The refiner with the rows or columns as its bands, or with one channel at a time."""
+    bands, channels = len(blend.trial), blend.tensor.channels
+    views: list[Callable[[Prior], Prior]] = []
     if 1 < channels < bands:
         views = [ByChannel]
     elif bands >= VOLUME:
         views = [partial(Swapped, axis=axis) for axis in (1, 2)]
     for view in views:
-        make = partial(lambda view: Passes(view(registry.refiner()), (1, 1)), view)
-        if enter_if_promising(blend, registry.refiner_name, make).mixed > 0.99:
+        make = partial(Passes, view(registry.refiner()), (1, 1))
+        if enter_if_promising(blend, registry.refiner_name, make, kinds).mixed > 0.99:
             break
 
 

@@ -15,7 +15,8 @@ SHARE = 0.08
 """How much of the observed data the held-out entries of one kind may take."""
 ENOUGH = 30_000
 """Entries, past which no further copy of the holes is made."""
-MOST_SCATTERED = 20_000
+SCATTERED_SHARE, FEWEST_SCATTERED, MOST_SCATTERED = 0.03, 1500, 20_000
+"""Single entries are independent samples, so fewer will do."""
 MOST_COPIES = 12
 MOST_LOST_RUNS = 6
 
@@ -126,7 +127,7 @@ def _sprinkled(gap: np.ndarray, free: np.ndarray) -> np.ndarray:
     gaps, room = np.count_nonzero(gap), np.count_nonzero(free)
     if not gaps or room < 2:
         return held
-    share = min(SHARE, MOST_SCATTERED / room)
+    share = min(SHARE, np.clip(SCATTERED_SHARE * room, FEWEST_SCATTERED, MOST_SCATTERED) / room)
     # In independent draws, a gap follows an observed entry as often as any.
     rate = gaps / (gaps + room)
     begins = np.count_nonzero(gap[1:] & free[:-1]) / (np.count_nonzero(free[:-1]) or 1)

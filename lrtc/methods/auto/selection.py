@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 import torch
 
 from lrtc.admm import Admm
 from lrtc.methods import baselines
 from lrtc.methods.auto.uncertainty import expected_errors
-from lrtc.methods.blending import Blend
+from lrtc.methods.blending import EXACT, HOLES, KINDS, Blend
 from lrtc.methods.candidates import Annealed, Candidate, Convex, OnePass
-from lrtc.methods.inpainters import enter_if_promising, enter_inpainters
+from lrtc.methods.inpainters import enter_if_promising, enter_inpainters, enter_other_views
 from lrtc.methods.result import Completion
 from lrtc.operators.tiling import Tiling, surroundings
-from lrtc.priors.denoisers import CubeDenoiser, EigenDenoiser
+from lrtc.priors.denoisers import CubeDenoiser, EigenDenoiser, Flipping
 from lrtc.priors.linear import seasonal
 from lrtc.priors.registry import Registry
 from lrtc.problem.masked_tensor import MaskedTensor
@@ -25,17 +25,10 @@ LOW_RANK_WITHIN = 1.6
 UNEXPLAINED = 0.3
 """If the blend leaves this share of the variance, the data is no picture, and a crop misleads."""
 SLOWER_LOW_RANK = ("tnn", "halrtc", "tctv")
-DENOISERS = {
-    # Its network, its tiles, its noise levels as multiples of the blend's error, and its steps.
-    "cubenet": (CubeDenoiser, "cubenet", Tiling(2**21, 64), (1.5, 0.6), (6, 3)),
-    "eigen": (
-        EigenDenoiser,
-        "denoiser",
-        Tiling(2**22, 1024, context=(1024, 32)),
-        (2.2, 0.7),
-        (20, 9),
-    ),
-}
+CUBE_TILING, EIGEN_TILING = Tiling(2**21, 64), Tiling(2**22, 1024, context=(1024, 32))
+CUBE, PICTURE, EIGEN = ((1.0, 0.5), (5, 4)), ((1.5, 0.6), (14, 6)), ((2.2, 0.7), (20, 9))
+"""Noise levels as multiples of the blend's error, and steps. StackNet gives a picture of three
+bands or fewer a poorer start, so that takes more."""
 
 
 def complete(tensor: MaskedTensor, registry: Registry, period: int | None) -> Completion:
@@ -44,9 +37,10 @@ def complete(tensor: MaskedTensor, registry: Registry, period: int | None) -> Co
     enter_inpainters(blend, registry)
     if period:
         blend.enter("seasons", OnePass(partial(seasonal, period=period)))
+    # On the scattered entries of one channel, another view adds nothing to what the denoisers do.
+    enter_other_views(blend, registry, KINDS if tensor.channels > 1 else (*HOLES, "lost"))
     if blend.counts.scattered:
-        for name in DENOISERS:
-            enter_if_promising(blend, name, partial(_annealed, name, blend, registry))
+        _enter_denoisers(blend, registry)
     _enter_low_rank(blend)
     if registry.own_prior:
         blend.enter("prior", OnePass(registry.own_prior), untested=1.0)
@@ -75,13 +69,25 @@ def complete_table(tensor: MaskedTensor, period: int | None) -> Completion:
     )
 
 
-def _annealed(name: str, blend: Blend, registry: Registry) -> Candidate:
-    denoiser, network, tiling, (first, last), steps = DENOISERS[name]
-    error = blend.rms(["scattered"]) if len(blend.held.scattered) else blend.rms()
-    error = max(error, 1e-6)
-    return Annealed(
-        denoiser(registry.network(network)), tiling, (first * error, last * error), steps
-    )
+def _enter_denoisers(blend: Blend, registry: Registry) -> None:
+    def annealed(denoiser: Flipping, tiling: Tiling, plan: tuple[Any, Any]) -> Candidate:
+        (first, last), steps = plan
+        error = blend.rms(["scattered"] if len(blend.held.scattered) else KINDS)
+        return Annealed(denoiser, tiling, (first * error, last * error), steps)
+
+    def eigen() -> Candidate:
+        return annealed(EigenDenoiser(registry.network("denoiser")), EIGEN_TILING, EIGEN)
+
+    def cube() -> Candidate:
+        plan = CUBE if len(blend.trial) > 3 else PICTURE
+        return annealed(CubeDenoiser(registry.network("cubenet")), CUBE_TILING, plan)
+
+    if not blend.rms() > EXACT:
+        return
+    if enter_if_promising(blend, "eigen", eigen, gain=0.2).mixed < 0.8:
+        enter_if_promising(blend, "cubenet", cube)
+    else:
+        blend.enter("cubenet", cube())
 
 
 def _convex(name: str) -> Candidate:

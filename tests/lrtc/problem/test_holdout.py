@@ -33,7 +33,7 @@ def test_each_kind_is_recognised_and_held_out_in_its_own_shape():
     assert not {7, 10} & set(runs.ravel())
     tubes = held.unseen.any(dim=0)
     assert (held.unseen | held.lost | missing)[:, tubes].all()
-    assert 0.03 < held.scattered.sum() / (~missing & ~held.lost).sum() < 0.09
+    assert 0.01 < held.scattered.sum() / (~missing & ~held.lost).sum() < 0.09
 
 
 @given(
