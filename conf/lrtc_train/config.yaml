@@ -4,7 +4,7 @@ defaults:
   - common
   - _self_
   - data: folder
-  - model: crunet_small
+  - model: stacknet
   - trainer: default
   - logger: offline
   - launcher: null

@@ -39,7 +39,7 @@ class PriorModule(TrainingModule):
         return self.model.parameters()
 
     def random(self) -> RandomFields:
-        return RandomFields([self.seed, self.global_step, self.global_rank], self.device)
+        return RandomFields([self.seed, self.micro_step, self.global_rank], self.device)
 
     def objective(self, batch: Tensor) -> Objective:
         errors = self.errors(batch.permute(0, 3, 1, 2), self.random())

@@ -36,7 +36,10 @@ def train(recipe: Recipe, run: Run) -> dict[str, float]:
         recipe.data, None, schedule.batch_size, schedule.crop, [recipe.seed], run.folder
     )
     with training_run(run, recipe.logger) as tracked:
-        scores = fit(module, data, recipe.trainer, run.folder / module.name, tracked)
+        folder = run.folder / module.name
+        scores = fit(
+            module, data, recipe.trainer, folder, tracked, validate_first=bool(recipe.init)
+        )
         if module.trainer.is_global_zero:
             save_model(network, run.folder / RUN_WEIGHTS)
             write_scores(scores, run.folder)

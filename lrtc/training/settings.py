@@ -28,3 +28,10 @@ class Recipe:
             raise InputError(f"stacks cannot act: {self.model.name} learns from photos alone")
         if self.seed < 0:
             raise InputError(f"seed must be at least 0, not {self.seed}")
+
+    def inert(self) -> dict[str, str]:
+        """The settings that cannot act, each with the reason."""
+        others = dict.fromkeys(
+            ("trainer.side_by_side", "data.leaking_maps"), "only picec-train has it"
+        )
+        return self.stage.inert("stage", self.data, self.trainer) | others

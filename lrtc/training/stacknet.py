@@ -97,7 +97,7 @@ class StackNetModule(PriorModule):
         return Stacks(*map(torch.cat, zip(*each, strict=True)))
 
     def objective(self, batch: Tensor) -> Objective:
-        random, (bands, sevenths) = self.random(), SHAPES[self.global_step % len(SHAPES)]
+        random, (bands, sevenths) = self.random(), SHAPES[self.micro_step % len(SHAPES)]
         new = self._new(batch.permute(0, 3, 1, 2), bands, sevenths, random)
         waiting = self.replay.get(bands, [part[:0] for part in new])
         flips = [axis for axis in (1, 2, 3) if random.host.random() < 0.5]

@@ -77,6 +77,7 @@ def test_stacknet_learns_from_real_recordings(train, error_of):
     assert not torch.equal(real, made_up)
     assert "has no files in video/" in error_of(train, *common, "stacks=real")
     assert "photos alone" in error_of(train, *SMOKE, "model=denoiser", "stacks=stacks")
+    assert "cannot act" in error_of(train, *SMOKE, "stage.betas=[0.5,0.9]")
 
 
 def test_the_full_crunet_has_the_size_of_drunet():
