@@ -9,7 +9,7 @@ from typing import Any
 
 from picec.evaluation.study.answers import ANSWERS, append_answer, read_answers
 from picec.evaluation.study.trials import Trial
-from picec.io.atomic import write_text
+from picec.io.atomic import check_output, write_text
 
 PLANS = ANSWERS.with_name("sittings")
 
@@ -18,6 +18,7 @@ class Sittings:
     """Each has a random name, `person`, and its trials in a file of that name."""
 
     def __init__(self, evaluation: Path) -> None:
+        check_output(evaluation / ANSWERS, overwrite=True)
         self.evaluation, self.lock = evaluation, Lock()
         self.answered = {(each["person"], each.get("trial")) for each in read_answers(evaluation)}
 

@@ -1,7 +1,7 @@
 """Tables 6 and 7: how often each method's fills were taken for real, and by how many people."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -18,6 +18,7 @@ TITLES = {
     SINGLE: "Is this image real? (2AFC) Called real, %",
     PAIR: "Which of these two is real? (JND) Chosen over the original, %; 50 is perfect",
 }
+COLUMNS = ("test", "holes", "method", "answers", "percent", "low", "high")
 ALL, FINISHED = "all", "all, in finished sittings"
 HOLES = " Holes"
 """Tables drop the space, which keeps this column apart from a method of that name."""
@@ -69,8 +70,9 @@ def _shares(answers: list[Answer], unfinished: set[str]) -> list[Row]:
     for cell in sorted(cells, key=lambda c: (c[0], c[1] in (ALL, FINISHED), *map(_natural, c))):
         fooled, count = sum(cells[cell]), len(cells[cell])
         low, high = (100 * end for end in binomtest(fooled, count).proportion_ci(method="wilson"))
-        row: Row = dict(zip(("test", "holes", "method"), cell, strict=True))
-        rows.append(row | dict(answers=count, percent=100 * fooled / count, low=low, high=high))  # noqa: C408
+        rows.append(
+            dict(zip(COLUMNS, (*cell, count, 100 * fooled / count, low, high), strict=True))
+        )
     return rows
 
 
@@ -90,7 +92,7 @@ def _table(rows: list[Row], methods: list[str]) -> list[Row]:
 
 def _is_finished(answers: list[Answer]) -> bool:
     # The first release saved no number of trials, but as many pairs followed as there were singles.
-    singles = Counter(answer["test"] for answer in answers)[SINGLE]
+    singles = sum(answer["test"] == SINGLE for answer in answers)
     return bool(len(answers) == answers[0].get("trials", 2 * singles))
 
 

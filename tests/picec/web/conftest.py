@@ -33,6 +33,7 @@ def chromium(downloads):
         "--no-sandbox",  # which root and most containers cannot use
         "--disable-gpu",
         "--disable-dev-shm-usage",
+        "--force-prefers-reduced-motion",  # an animation is costly without a GPU
         "--disable-background-networking",
         "--disable-component-update",
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -57,6 +58,7 @@ def firefox(downloads):
         "browser.download.folderList": 2,
         "browser.download.dir": str(downloads),
         "browser.download.alwaysOpenPanel": False,
+        "ui.prefersReducedMotion": 1,
         "fission.autostart": False,  # or each test's new address starts a process
     }
     for name, value in preferences.items():

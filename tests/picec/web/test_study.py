@@ -73,3 +73,5 @@ def test_mistakes_get_one_line(error_of, evaluated):
     assert "no answers yet" in error_of(main, "study", evaluation, "--tally")
     assert "no results" in error_of(main, "study", evaluation / ORIGINALS)
     assert "needs 2 photos" in error_of(main, "study", evaluation)
+    (evaluated(photos=2) / "study").touch()
+    assert "cannot be written" in error_of(main, "study", evaluation)

@@ -38,7 +38,7 @@ def test_a_sitting_through_the_command(serve, tab, evaluated):
     evaluation = evaluated()
     tab.visit(serve("study", evaluation, "--trials=1"))
     tab.button("Begin")
-    assert "2 parts: 1 single pictures, and then 1 pairs" in tab.text("#stage")
+    assert "2 parts: 1 single picture, and then 1 pair." in tab.text("#stage")
     tab("""new MutationObserver(() => (window.seen ??= []).push(
         [document.querySelectorAll("canvas").length, performance.now(), document.body.innerHTML]
     )).observe($("#stage"), { childList: true, subtree: true })""")

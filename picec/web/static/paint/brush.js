@@ -24,12 +24,18 @@ export class Brush {
 
   get cursor() {
     const tool = this.live?.tool ?? chosen("tool");
-    return this.pointer && !this.panning && !isArea({ tool }) && { point: this.pointer, width: this.#width(tool) };
+    return (
+      this.pointer &&
+      !this.panning &&
+      !isArea({ tool }) && { point: this.pointer, width: this.#width(tool) }
+    );
   }
 
   #width(tool) {
     const onScreen = tool === "edge" ? LINE_WIDTH : byId("size").value;
-    return isArea({ tool }) ? 1 : Math.min(Math.max(Math.round(onScreen / this.page.scale()), 1), WIDEST);
+    return isArea({ tool })
+      ? 1
+      : Math.min(Math.max(Math.round(onScreen / this.page.scale()), 1), WIDEST);
   }
 
   begin(point, erasing) {
@@ -37,7 +43,12 @@ export class Brush {
     held.compare = false;
     if (["before", "split"].includes(chosen("view"))) choose("view", "result");
     const tool = erasing ? "erase" : chosen("tool");
-    this.live = { tool, width: this.#width(tool), color: byId("color").value, points: [rounded(point)] };
+    this.live = {
+      tool,
+      width: this.#width(tool),
+      color: byId("color").value,
+      points: [rounded(point)],
+    };
     this.page.redraw();
   }
 

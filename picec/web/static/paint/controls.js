@@ -46,7 +46,8 @@ const KEYS = {
 export function listenToKeys(redraw) {
   addEventListener("keydown", (event) => {
     const modifier = (event.ctrlKey || event.metaKey) && !event.altKey;
-    const action = KEYS[(modifier ? `mod+${event.shiftKey ? "shift+" : ""}` : "") + event.key.toLowerCase()];
+    const action =
+      KEYS[(modifier ? `mod+${event.shiftKey ? "shift+" : ""}` : "") + event.key.toLowerCase()];
     // Away from the photo, Space belongs to a control that the keyboard has reached.
     const forControl = event.key === " " && !byId("canvas").matches(":hover");
     if (!action || forControl || document.querySelector("dialog[open]")) return;

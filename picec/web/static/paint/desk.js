@@ -21,8 +21,12 @@ export class Desk {
     return this.#show(async () => {
       this.server = await request("/start");
       // Without storage the page still works, and says so at the first step.
-      const stored = await store.discardOld().then(store.list).catch(() => []);
-      if (stored.some(({ id }) => id === sessionStorage.work)) return this.#stored(sessionStorage.work);
+      const stored = await store
+        .discardOld()
+        .then(store.list)
+        .catch(() => []);
+      if (stored.some(({ id }) => id === sessionStorage.work))
+        return this.#stored(sessionStorage.work);
       const { name } = this.server;
       const photo = name && (await Photo.open(await request("/start/photo", {}, "blob"), name));
       return photo ? newWork(photo) : null;
@@ -32,7 +36,9 @@ export class Desk {
   async open(file) {
     const work = await this.#show(async () => {
       if (file.size > this.server?.maxUpload) {
-        throw new Error(`${file.name} is larger than the limit of ${this.server.maxUpload / 1e6} MB.`);
+        throw new Error(
+          `${file.name} is larger than the limit of ${this.server.maxUpload / 1e6} MB.`,
+        );
       }
       // A copy, since the file itself may be moved, or replaced by its own repair.
       return newWork(await Photo.open(new Blob([await file.arrayBuffer()]), file.name));
@@ -90,7 +96,9 @@ export class Desk {
     this.unsaved.add(ticket);
     this.attempt(async () => {
       await store.save(work).catch(() => {
-        throw new Error("This browser cannot save your work. Download it before you leave the page.");
+        throw new Error(
+          "This browser cannot save your work. Download it before you leave the page.",
+        );
       });
       sessionStorage.work = this.history.work?.id;
       for (const earlier of this.unsaved) {

@@ -23,7 +23,10 @@ export class Gestures {
   wheel(event) {
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
-    this.viewport.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), this.viewport.onScreen(event));
+    this.viewport.zoom(
+      Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)),
+      this.viewport.onScreen(event),
+    );
   }
 
   down(event) {
@@ -33,7 +36,8 @@ export class Gestures {
     if (this.penIsDown) this.pointers.clear();
     this.start = this.viewport.onScreen(event);
     this.pointers.set(event.pointerId, this.start);
-    this.drawing = this.pointers.size === 1 && [0, ERASER].includes(event.button) && !this.brush.panning;
+    this.drawing =
+      this.pointers.size === 1 && [0, ERASER].includes(event.button) && !this.brush.panning;
     if (this.drawing) this.brush.begin(this.viewport.inPhoto(event), event.button === ERASER);
     else this.brush.cancel();
     this.viewport.canvas.setPointerCapture(event.pointerId);
@@ -50,7 +54,10 @@ export class Gestures {
     const [other] = [...this.pointers.values()].filter((place) => place !== now);
     if (!other) return viewport.pan(now[0] - before[0], now[1] - before[1]);
     const apart = (place) => Math.hypot(place[0] - other[0], place[1] - other[1]) || 1;
-    viewport.zoom(apart(now) / apart(before), [(before[0] + other[0]) / 2, (before[1] + other[1]) / 2]);
+    viewport.zoom(apart(now) / apart(before), [
+      (before[0] + other[0]) / 2,
+      (before[1] + other[1]) / 2,
+    ]);
     viewport.pan((now[0] - before[0]) / 2, (now[1] - before[1]) / 2);
   }
 

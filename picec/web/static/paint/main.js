@@ -23,7 +23,12 @@ const preview = new Preview(history, attempt);
 const viewport = new Viewport(canvas, redraw);
 const split = new Split(byId("split"), redraw);
 const visible = () => Boolean(history.work) && preview.shown.work === history.work;
-const brush = new Brush({ scale: () => viewport.scale, ready: () => visible() && !desk.opening, redraw, finish });
+const brush = new Brush({
+  scale: () => viewport.scale,
+  ready: () => visible() && !desk.opening,
+  redraw,
+  finish,
+});
 new Gestures(viewport, brush);
 
 // Whatever goes wrong in `job`, the history stays as it was.
@@ -44,7 +49,8 @@ const add = (step) => desk.change(() => history.add(step));
 
 function finish(stroke) {
   if (changesAnything(stroke, history.steps, history.work.photo)) add(stroke);
-  else if (["edge", "color"].includes(stroke.tool)) say("Lines and dabs steer a fill, so draw them inside a hole.");
+  else if (["edge", "color"].includes(stroke.tool))
+    say("Lines and dabs steer a fill, so draw them inside a hole.");
 }
 
 function changed() {
@@ -59,7 +65,11 @@ function changed() {
     byId("name").textContent = photo ? `${photo.name} · ${photo.width} × ${photo.height}` : "";
     byId("welcome").hidden = Boolean(photo);
     // An ONNX model has no maps, and follows no line.
-    for (const control of [option("view", "edges"), option("view", "colors"), option("tool", "edge")]) {
+    for (const control of [
+      option("view", "edges"),
+      option("view", "colors"),
+      option("tool", "edge"),
+    ]) {
       control.disabled = photo?.guided === false;
     }
     if (option("tool", chosen("tool")).disabled) choose("tool", "mask");
@@ -79,10 +89,11 @@ function changed() {
 function tinted() {
   const { steps } = history;
   const { live } = brush;
-  if ((live?.tool ?? chosen("tool")) === "erase") return { steps: live ? [...steps, live] : steps, opacity: 0.25 };
-  if (live) return { steps: [...sinceKeep(steps), live], opacity: marksHole(live) ? 0.45 : 0.15 };
+  const all = live ? [...steps, live] : steps;
+  if ((live?.tool ?? chosen("tool")) === "erase") return { steps: all, opacity: 0.25 };
+  if (live && !marksHole(live)) return { steps: sinceKeep(steps), opacity: 0.15 };
   const filled = new Set(preview.shown.steps);
-  return { steps: steps.filter((step) => !filled.has(step)), opacity: 0.45 };
+  return { steps: all.filter((step) => !filled.has(step)), opacity: 0.45 };
 }
 
 function redraw() {
@@ -109,12 +120,21 @@ function redraw() {
 const buttons = {
   open: () => byId("file").click(),
   "open-first": () => byId("file").click(),
-  recent: () => attempt(() => showRecent((id) => desk.resume(id), (works) => desk.discard(works))),
+  recent: () =>
+    attempt(() =>
+      showRecent(
+        (id) => desk.resume(id),
+        (works) => desk.discard(works),
+      ),
+    ),
   undo: () => desk.change(() => history.undo()),
   redo: () => desk.change(() => history.redo()),
   refill: () => {
     if (chosen("view") === "before") choose("view", "result");
-    add({ tool: "refill", points: [brush.lastTouched ?? history.steps.findLast((step) => step.points).points[0]] });
+    add({
+      tool: "refill",
+      points: [brush.lastTouched ?? history.steps.findLast((step) => step.points).points[0]],
+    });
   },
   keep: () => add({ tool: "keep" }),
   save: () => desk.download("result"),

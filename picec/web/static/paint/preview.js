@@ -3,7 +3,8 @@
 import { say } from "../dom.js";
 
 const RETRY_AFTER = 1000;
-const same = (steps, others) => steps?.length === others.length && steps.every((step, at) => step === others[at]);
+const same = (steps, others) =>
+  steps?.length === others.length && steps.every((step, at) => step === others[at]);
 
 async function decoded({ pictures, ...patch }) {
   for (const [layer, text] of Object.entries(pictures)) {
@@ -51,7 +52,10 @@ export class Preview {
 
   #report(error) {
     const passing = error.status === 0 || error.status >= 500;
-    say(passing ? `${error.message} Your work is kept, and the page goes on trying.` : error.message, true);
+    say(
+      passing ? `${error.message} Your work is kept, and the page goes on trying.` : error.message,
+      true,
+    );
     clearTimeout(this.#failure?.timer);
     // A fault of the server itself may cost a whole fill each time.
     const delay = error.status ? 2 * (this.#failure?.delay ?? RETRY_AFTER / 2) : RETRY_AFTER;
@@ -66,7 +70,9 @@ export class Preview {
     }
     const known = new Map(this.shown.patches.map((patch) => [patch.key, patch]));
     const listed = await work.photo.ask("preview", { steps, known: [...known.keys()] });
-    const patches = await Promise.all(listed.map((patch) => known.get(patch.key) ?? decoded(patch)));
+    const patches = await Promise.all(
+      listed.map((patch) => known.get(patch.key) ?? decoded(patch)),
+    );
     Object.assign(this.shown, { steps, patches });
   }
 }

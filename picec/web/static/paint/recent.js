@@ -14,7 +14,10 @@ export async function showRecent(resume, discard) {
   };
   const row = (work) => {
     const steps = `${work.position} step${work.position === 1 ? "" : "s"}`;
-    const time = new Date(work.time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+    const time = new Date(work.time).toLocaleString([], {
+      dateStyle: "medium",
+      timeStyle: "short",
+    });
     const title = make("span", { textContent: work.name });
     title.append(make("small", { textContent: `${steps}, ${time}` }));
     const goOn = () => {

@@ -7,11 +7,16 @@ const MASK = "#ff2d6f";
 const EDGE = "#005aff";
 const sheet = make("canvas");
 const checks = make("canvas", { width: 2, height: 2 });
-checks.getContext("2d").putImageData(
-  new ImageData(new Uint8ClampedArray([255, 204, 204, 255].flatMap((grey) => [grey, grey, grey, 255])), 2),
-  0,
-  0,
-);
+checks
+  .getContext("2d")
+  .putImageData(
+    new ImageData(
+      new Uint8ClampedArray([255, 204, 204, 255].flatMap((grey) => [grey, grey, grey, 255])),
+      2,
+    ),
+    0,
+    0,
+  );
 
 function within(context, box, draw) {
   context.save();
@@ -53,14 +58,20 @@ function drawHoles(context, { steps, opacity }) {
 function drawCheckerboard(context) {
   const side = Math.round(8 * devicePixelRatio);
   context.setTransform(side, 0, 0, side, 0, 0);
-  Object.assign(context, { globalCompositeOperation: "destination-over", imageSmoothingEnabled: false });
+  Object.assign(context, {
+    globalCompositeOperation: "destination-over",
+    imageSmoothingEnabled: false,
+  });
   context.fillStyle = context.createPattern(checks, "repeat");
   context.fillRect(0, 0, context.canvas.width / side, context.canvas.height / side);
 }
 
 // In black and white, to show on any ground.
 function outline(context, scale, shape) {
-  for (const [strokeStyle, width] of [["#000", 3], ["#fff", 1.2]]) {
+  for (const [strokeStyle, width] of [
+    ["#000", 3],
+    ["#fff", 1.2],
+  ]) {
     Object.assign(context, { strokeStyle, lineWidth: width / scale, lineJoin: "round" });
     context.beginPath();
     shape();
@@ -83,7 +94,9 @@ export function drawScene(canvas, viewport, scene) {
     context.drawImage(image, 0, 0, photo.width, photo.height);
     const left = Math.min((split * canvas.clientWidth - viewport.x) / viewport.scale, photo.width);
     if (view !== "before") {
-      within(context, [left, 0, photo.width - left, photo.height], () => drawPatches(context, patches, view));
+      within(context, [left, 0, photo.width - left, photo.height], () =>
+        drawPatches(context, patches, view),
+      );
       drawHoles(context, holes);
     }
     if (live?.tool === "edge" || live?.tool === "color") {
@@ -92,7 +105,12 @@ export function drawScene(canvas, viewport, scene) {
     if (photo.transparent) drawCheckerboard(context);
   });
   if (live && isArea(live)) {
-    outline(context, viewport.scale, () => live.points.forEach((point) => context.lineTo(...point)));
+    outline(context, viewport.scale, () =>
+      live.points.forEach((point) => context.lineTo(...point)),
+    );
   }
-  if (cursor) outline(context, viewport.scale, () => context.arc(...cursor.point, cursor.width / 2, 0, 2 * Math.PI));
+  if (cursor)
+    outline(context, viewport.scale, () =>
+      context.arc(...cursor.point, cursor.width / 2, 0, 2 * Math.PI),
+    );
 }

@@ -24,7 +24,10 @@ async function transaction(work) {
     open.oncomplete = done;
     open.onabort = () => fail(open.error);
   });
-  const [value] = await Promise.all([work(open.objectStore("works"), open.objectStore("files")), written]);
+  const [value] = await Promise.all([
+    work(open.objectStore("works"), open.objectStore("files")),
+    written,
+  ]);
   return value;
 }
 
@@ -35,7 +38,15 @@ export function save(work) {
     // Another tab has gone on with this work, so from here on there are two.
     if (stored && stored.revision !== work.revision) work.id = crypto.randomUUID();
     const { id, revision } = Object.assign(work, { revision: crypto.randomUUID() });
-    works.put({ id, revision, steps, position, key: photo.key, name: photo.name, time: Date.now() });
+    works.put({
+      id,
+      revision,
+      steps,
+      position,
+      key: photo.key,
+      name: photo.name,
+      time: Date.now(),
+    });
     if (!(await result(files.count(photo.key)))) files.put(photo.file, photo.key);
   });
 }

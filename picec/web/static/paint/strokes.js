@@ -4,7 +4,8 @@ import { make } from "../dom.js";
 
 export const isArea = ({ tool }) => tool === "lasso" || tool === "box";
 export const marksHole = (step) => step.tool === "mask" || isArea(step);
-export const sinceKeep = (steps) => steps.slice(steps.findLastIndex(({ tool }) => tool === "keep") + 1);
+export const sinceKeep = (steps) =>
+  steps.slice(steps.findLastIndex(({ tool }) => tool === "keep") + 1);
 
 export function trace(pen, stroke, style) {
   const { points, width } = stroke;
@@ -55,7 +56,9 @@ export function changesAnything(stroke, steps, photo) {
   // A line may be thinner than a pixel here.
   const visible = { ...stroke, width: Math.max(stroke.width, 1.5 / scale) };
   const inStroke = covered((pen) => trace(pen, visible, "#000"));
-  const inHole = covered((pen) => traceHoles(pen, stroke.tool === "erase" ? steps : sinceKeep(steps), "#000"));
+  const inHole = covered((pen) =>
+    traceHoles(pen, stroke.tool === "erase" ? steps : sinceKeep(steps), "#000"),
+  );
   const outside = marksHole(stroke);
   for (let pixel = 0; pixel < width * height; pixel++) {
     if (inStroke(pixel) && inHole(pixel) !== outside) return true;

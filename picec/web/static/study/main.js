@@ -69,8 +69,9 @@ async function welcome() {
   head("Picture study");
   offer([]);
   await room(2, { width: study.size[0], height: study.size[1] });
+  const many = (thing) => `${study.trials} ${thing}${study.trials > 1 ? "s" : ""}`;
   tell(
-    `There are 2 parts: ${study.trials} single pictures, and then ${study.trials} pairs.`,
+    `There are 2 parts: ${many("single picture")}, and then ${many("pair")}.`,
     "Each time, you say what you think is real. If you are not sure, guess.",
     "Your answers and their times are saved on this computer, without your name.",
   );
