@@ -83,7 +83,7 @@ def test_a_truncated_checkpoint_is_named(error_of, trained_run):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "line", ["picec inpaint huge.pgm mask.png -o a.png", "lrtc complete huge.npy -o a.npy"]
+    "line", ["picec inpaint huge.pgm mask.png -o a.png", "lrtc complete huge.npy -o a.npz"]
 )
 def test_a_huge_claim_is_refused_under_a_memory_cap(script, line):
     Path("huge.pgm").write_bytes(b"P5 60000 60000 255 ")

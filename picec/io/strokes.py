@@ -17,8 +17,8 @@ def painted(strength: np.ndarray, noise: float) -> np.ndarray:
     ):
         return strength > 0
     touched = strength > int(noise * levels[-1])
-    count, strokes = cv2.connectedComponents(touched.view(np.uint8))
-    body = np.zeros(count, np.uint8)
+    count, labels = cv2.connectedComponents(touched.view(np.uint8))
+    strokes, body = np.asarray(labels, np.int32), np.zeros(count, np.uint8)
     np.maximum.at(body, strokes[touched], strength[touched])
     # Where strokes cross, the faintest counts. It is even and has an edge, unlike a soft rim.
     (least, most), (near, _) = extremes(strength, 3), extremes(strength, 7)

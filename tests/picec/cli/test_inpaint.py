@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 import rasterio
+import tifffile
 from PIL import ExifTags, Image, ImageCms
 
 from picec import Inpainter, InputError
@@ -215,7 +216,7 @@ def test_a_geotiff_keeps_its_place_and_takes_a_mask_by_its_own(error_of, photo, 
             file.write(values)
 
     bands = np.moveaxis(np.dstack([photo, photo[..., 0]]) * np.uint16(9) + 1, 2, 0)
-    bands[:, 5:8, 5:8] = 0
+    bands[:, 5:8, 5:8] = bands[1, 15, 15] = 0
     create("scene.tif", bands, 2, 0, 100, 0, -2, 256, nodata=0)
     create("south.tif", hole[None, ::-1].astype("u1"), 2, 0, 100, 0, 2, 0, nodata=0)
     create("away.tif", hole[None].astype("u1"), 2, 0, 900, 0, -2, 256)
@@ -226,7 +227,7 @@ def test_a_geotiff_keeps_its_place_and_takes_a_mask_by_its_own(error_of, photo, 
         assert after.read_masks().all()
         changed = after.read() != bands
     assert changed[:, hole].mean(axis=1).min() > 0.8
-    assert not changed[:, ~hole & bands.all(axis=0)].any()
+    assert not changed[~hole & (bands > 0)].any()
 
 
 def test_a_result_never_replaces_the_input_of_another_photo(error_of, photo, hole):
@@ -250,3 +251,11 @@ def test_a_photo_that_cannot_be_filled_does_not_stop_its_group(photo, caplog, mo
         inpaint("in", "mask.png", "-o", "out")
     assert [path.name for path in Path("out").iterdir()] == ["b.tif"]
     assert "a.tif: no grey" in caplog.text
+
+
+def test_each_channel_of_cmyk_with_alpha_is_filled(hole):
+    inks = np.full((128, 128, 5), (100, 9000, 30000, 500, 40000), "u2")
+    damaged = np.where(hole[..., None], 7, inks)
+    tifffile.imwrite("a.tif", damaged, photometric="separated", extrasamples=[2])
+    inpaint("a.tif", "mask.png", "-o", "out.tif")
+    np.testing.assert_array_equal(tifffile.imread("out.tif"), inks, strict=True)
