@@ -1,11 +1,12 @@
 """Frames with holes, and the motion between them, which is estimated when it is first needed."""
 
 import math
+from collections.abc import Sequence
 from threading import Lock
 
 import numpy as np
 
-from lrtc.motion.flow import CUT, Motion, View, motions
+from lrtc.motion.flow import CUT, Motion, View, continued, motions
 from lrtc.motion.planes import around, blurred, resized, scaling, spread_picture
 
 VIEW_PIXELS = 250_000
@@ -38,7 +39,7 @@ class Clip:
             View(self.grey(frame, shape), (resized(hole, shape) > 0) * np.uint8(255))
             for frame, hole in zip(frames, self.hidden, strict=True)
         ]
-        self._motions: dict[int, tuple[Motion, Motion]] = {}
+        self._motions: dict[int, list[Motion]] = {}
         self._locks = [Lock() for _ in frames]
 
     def __len__(self) -> int:
@@ -54,8 +55,20 @@ class Clip:
         first = min(start, end)
         with self._locks[first]:
             if first not in self._motions:
-                self._motions[first] = motions(self.views[first], self.views[first + 1])
+                self._motions[first] = [*motions(self.views[first], self.views[first + 1])]
         return self._motions[first][end < start]
+
+    def continue_flow(self, pairs: Sequence[int], direction: int) -> None:
+        """Complete the flow in one `direction` between each of `pairs` and the frame after it."""
+        for first in sorted(pairs, reverse=direction > 0):
+            start, end = (first, first + 1)[::direction]
+            if self.joined(start, end) and self.joined(end, end + direction):
+                self._motions[first][direction < 0] = continued(
+                    self.motion(start, end),
+                    self.motion(end, end + direction),
+                    self.views[start],
+                    self.views[end],
+                )
 
     def joined(self, start: int, end: int) -> bool:
         """Whether a neighbour exists, and belongs to the same shot."""

@@ -1,6 +1,6 @@
 """The motion between two frames: the camera's as an affine map, and the rest as dense flow."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
@@ -14,6 +14,9 @@ LEAST_CORNERS = 8
 CUT = 0.5
 """Frames whose detail correlates less than this, once aligned, are of different shots."""
 RIM = 2
+"""The pixels beside a hole whose flow is not trusted."""
+INERTIA = 0.85
+"""The share of its own motion that a hidden thing keeps from one frame to the next."""
 
 
 class View(NamedTuple):
@@ -45,6 +48,21 @@ def motions(first: View, second: View) -> tuple[Motion, Motion]:
     """Forward and backward."""
     camera = camera_motion(first, second)
     return _with_local(first, second, camera), _with_local(second, first, np.linalg.inv(camera))
+
+
+def continued(motion: Motion, onward: Motion, first: View, second: View) -> Motion:
+    """`motion`, with its flow inside the holes taken from the `onward` one, which starts at the
+    second view. Things keep their speed as they pass behind a hole, and its rim cannot tell that.
+    """
+    here, undone = grid(whole(first.grey)), np.linalg.inv(motion.camera)
+    places = motion(here)
+    blind = grown((first.hole > 0) | (sample(second.hole, places) > 0), RIM)
+    known = (~blind).astype(np.float32)
+    for _ in range(2):
+        kept = INERTIA * (moved(here + onward(places) - places, undone) - here)
+        local = kept + spread(motion.local - kept, known)
+        places = moved(here + local, motion.camera)
+    return replace(motion, local=local)
 
 
 def camera_motion(first: View, second: View) -> np.ndarray:

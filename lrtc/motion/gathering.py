@@ -1,6 +1,8 @@
 """Filling a hole with what other frames saw of it."""
 
+import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,44 +16,62 @@ FLOW_REACH = 26
 """Further than this, only the camera's motion is followed."""
 PATIENCE = 8
 """So it is once the flow has shown nothing for this many frames."""
-ENOUGH = 3
+ENOUGH = 2
 """Sources for a pixel, in each direction."""
 WORTHWHILE = 0.05
 """The share of a hole that another source must add to."""
 MUCH = 0.2
 SAME = 0.1
+"""Two guesses of the motion that differ by less, in pixels, are one."""
 
 
-class Fusion:
-    """A running mean of sources, each pixel weighted by its doubt."""
+class Gathered(NamedTuple):
+    """For the wanted pixels, which run along the last axis."""
+
+    values: np.ndarray
+    seen: np.ndarray
+    variance: np.ndarray
+    """A guess of the squared error."""
+
+
+class _Mean:
+    """A running mean of sources, and of their squared distance from it and their errors."""
 
     def __init__(self, values: np.ndarray) -> None:
-        self.mean = values
+        self.values = values
         self.weight, self.variance, self.error = np.zeros((3, values.shape[1]), np.float32)
 
-    def add(self, source: Source) -> None:
-        weight = np.exp(-source.doubt) * source.seen
+    def add(self, source: Source, doubt: np.ndarray) -> None:
+        weight = np.exp(-doubt - source.risk) * source.seen
         self.weight += weight
         share = weight / (self.weight + 1e-30)
-        step = source.values - self.mean
-        self.mean += share * step
+        step = source.values - self.values
+        self.values += share * step
         self.variance = (1 - share) * (self.variance + share * np.square(step).mean(axis=0))
         self.error += share * (source.error - self.error)
 
 
-def gather(target: Target) -> Fusion:
-    fusion = Fusion(target.inside(target.picture))
+def gather(target: Target) -> Gathered:
+    """In a rigid scene, all sources that match the rim are right, and their mean has less noise.
+    Where they disagree more than the rim explains, something moves inside the hole, and the
+    nearest frames, along the flow, know best. The coefficients are fitted to training clips."""
+    steady, near = (_Mean(target.inside(target.picture)) for _ in range(2))
     for direction in (-1, 1):
-        for source in _sources(target, direction):
-            fusion.add(source)
-    return fusion
+        for source, distance, free in _sources(target, direction):
+            steady.add(source, 1.35 * source.error + 2.4 * free)
+            near.add(source, 0.5 * source.error + 1.9 * math.log(distance) - 1.2 * free)
+    on_rim = np.exp(steady.error) * target.clip.span**2
+    odds = 0.2 * (steady.variance / on_rim) ** 0.65
+    values = steady.values + odds / (1 + odds) * (near.values - steady.values)
+    return Gathered(values, steady.weight > 0, steady.variance + on_rim)
 
 
-def _sources(target: Target, direction: int) -> Iterator[Source]:
+def _sources(target: Target, direction: int) -> Iterator[tuple[Source, int, bool]]:
     """Walk away from the target's frame, along two guesses of the motion: an affine map, which is
     exact for a flat or distant scene, and dense flow, for parallax and for things that move.
 
-    Chaining gives the guess, and aligning on the rim takes out the drift.
+    Chaining gives the guess, and aligning on the rim takes out the drift. Each source comes with
+    its distance in frames, and whether it follows the flow.
     """
     clip, camera, index = target.clip, np.eye(3), target.index
     places: np.ndarray | None = target.context
@@ -74,10 +94,10 @@ def _sources(target: Target, direction: int) -> Iterator[Source]:
         camera = target.align_rigidly(index, camera)
         rigid = moved(target.context, camera)
         seen = view.sees(rigid)
-        yield target.source(index, target.rigid_places(camera))
+        yield target.source(index, target.rigid_places(camera)), distance, False
         if places is not None:
             places = target.align_freely(index, places)
             seen &= view.sees(places)
             if length(places - rigid).take(target.sought).mean() > SAME:
-                yield target.source(index, target.free_places(places), free=True)
+                yield target.source(index, target.free_places(places)), distance, True
         count += seen.take(target.sought)

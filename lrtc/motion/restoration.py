@@ -1,6 +1,7 @@
 """The whole job: holes from other frames, what none saw from an inpainter, then lost frames."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from lrtc.motion.carrying import Inpaint, invent
 from lrtc.motion.clip import Clip
 from lrtc.motion.flow import SHORTEST_SIDE
-from lrtc.motion.gathering import Fusion, gather
+from lrtc.motion.gathering import Gathered, gather
 from lrtc.motion.interpolation import interpolate
 from lrtc.motion.planes import Window
 from lrtc.motion.target import targets
@@ -55,20 +56,22 @@ def _each_frame(work: Callable[[int], T], indices: list[int], what: str) -> Iter
 def _fill_holes(clip: Clip, inpaint: Inpaint) -> np.ndarray:
     """Gives the squared errors to expect."""
 
-    def fusions(index: int) -> list[tuple[Window, np.ndarray, Fusion]]:
+    def gather_all(index: int) -> list[tuple[Window, np.ndarray, Gathered]]:
         parts = targets(clip, index, clip.holes[index])
         return [(target.window, target.wanted, gather(target)) for target in parts]
 
     unseen, variance = np.zeros_like(clip.holes), np.zeros(clip.holes.shape, np.float32)
     damaged = np.flatnonzero(clip.holes.any(axis=(1, 2))).tolist()
+    pairs = sorted({*damaged, *(index - 1 for index in damaged)} - {-1, len(clip) - 1})
+    list(_each_frame(lambda first: clip.motion(first, first + 1), pairs, "estimating the motion"))
+    thread_map(partial(clip.continue_flow, pairs), (-1, 1))
     # No frame changes until all have been read.
-    for index, parts in list(_each_frame(fusions, damaged, "following the motion")):
-        for (rows, columns), wanted, fusion in parts:
-            picture, blind = clip.frames[index][:, rows, columns], fusion.weight == 0
-            guess = fusion.variance + np.exp(fusion.error) * clip.span**2
+    for index, parts in list(_each_frame(gather_all, damaged, "following the motion")):
+        for (rows, columns), wanted, found in parts:
+            picture = clip.frames[index][:, rows, columns]
             contrast = picture.var(axis=(1, 2)).mean()
-            picture[:, wanted] = fusion.mean
-            unseen[index, rows, columns][wanted] = blind
-            variance[index, rows, columns][wanted] = np.where(blind, contrast, guess)
+            picture[:, wanted] = found.values
+            unseen[index, rows, columns][wanted] = ~found.seen
+            variance[index, rows, columns][wanted] = np.where(found.seen, found.variance, contrast)
     invent(clip, unseen, inpaint)
     return variance

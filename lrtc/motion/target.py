@@ -24,7 +24,6 @@ RIM = 2
 """The pixels around a hole on which a source's brightness is corrected and its error measured."""
 CONTEXT = 16
 """The pixels of a view, around a hole, on which sources are aligned."""
-STEPS = 2
 ERROR_FLOOR = 1e-7
 UNCHECKED = 1e-2
 """The squared error taken for a source that shows nothing of the rim."""
@@ -37,8 +36,8 @@ class Source(NamedTuple):
     seen: np.ndarray
     error: np.ndarray
     """The logarithm of the squared error on the rim nearby, in units of the clip's span."""
-    doubt: np.ndarray
-    """Minus the logarithm of its weight among other sources."""
+    risk: np.ndarray
+    """Grows with the way to the rim, and with the contrast that a wrong shift would move."""
 
 
 class Target:
@@ -71,15 +70,11 @@ class Target:
         return picture.reshape(*picture.shape[:-2], -1).take(self._pixels, axis=-1)
 
     def align_rigidly(self, index: int, camera: np.ndarray) -> np.ndarray:
-        for _ in range(STEPS):
-            step = affine_step(*self._pair(index, moved(self.context, camera)))
-            camera = camera @ self._from_context @ step @ self._to_context
-        return camera
+        step = affine_step(*self._pair(index, moved(self.context, camera)))
+        return camera @ self._from_context @ step @ self._to_context
 
     def align_freely(self, index: int, places: np.ndarray) -> np.ndarray:
-        for _ in range(STEPS):
-            places = places + flow_step(*self._pair(index, places))
-        return places
+        return places + flow_step(*self._pair(index, places))
 
     def _pair(self, index: int, places: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         view = self.clip.views[index]
@@ -95,7 +90,7 @@ class Target:
         shifts = sample(places - self.context, self._in_context)
         return moved(self._in_context + shifts, self.clip.to_frame @ self._from_context)
 
-    def source(self, index: int, places: np.ndarray, free: bool = False) -> Source:
+    def source(self, index: int, places: np.ndarray) -> Source:
         warped = resample(self.clip.frames[index], places)
         seen = sample(self.clip.hidden[index], places, 255) < 40
         unchecked = ~(seen & self.known)
@@ -107,15 +102,8 @@ class Target:
         dx, dy = gradients(warped.mean(axis=0) / self.clip.span)
         detail = self.inside(blurred(dx * dx + dy * dy, 2))
         depth = self.inside(cv2.distanceTransform(unchecked.view(np.uint8), cv2.DIST_L2, 3))
-        # Errors grow with the error on the rim, the contrast that a wrong shift would move, the
-        # way to the rim and the time. Free flow fits the rim better than it does the inside.
-        doubt = (
-            0.9 * error
-            + 0.5 * np.log(detail + 1e-5)
-            + 1.3 * np.log1p(depth.clip(max=1000))
-            + np.float32(0.5 * np.log(abs(index - self.index)) + free)
-        )
-        return Source(self.inside(warped) + filled[:-1], self.inside(seen), error, doubt)
+        risk = 0.22 * np.log(detail + 1e-5) + 0.6 * np.log1p(depth.clip(max=1000))
+        return Source(self.inside(warped) + filled[:-1], self.inside(seen), error, risk)
 
 
 def targets(clip: Clip, index: int, wanted: np.ndarray) -> list[Target]:

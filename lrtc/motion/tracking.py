@@ -81,7 +81,8 @@ def _reduced(frame: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
 
 
 def _scaled(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    return resized(mask.astype(np.float32), shape) > 0
+    # Reducing must not lose a thin stroke.
+    return resized(mask.astype(np.float32), shape) > (0 if shape[0] < len(mask) else 0.5)
 
 
 def _ways(keys: list[int], count: int) -> Iterator[tuple[int, tuple[range, range]]]:
@@ -137,7 +138,7 @@ def _follow(
         size = math.sqrt(np.count_nonzero(shape))
         step, speed = _object_motion(clip, last, index, shape, colours, speed)
         pose = step @ pose
-        shape = sample(drawn.astype(np.float32), moved(here, np.linalg.inv(pose)), 0) > 0.25
+        shape = sample(drawn.astype(np.float32), moved(here, np.linalg.inv(pose)), 0) > 0.5
         earlier = moved(here, clip.motion(index, last).camera)
         background = np.stack([sample(plane, earlier) for plane in background])
         remembered = sample(remembered.astype(np.float32), earlier, 0) > 0.5
@@ -146,7 +147,7 @@ def _follow(
         suspect &= colours[_colours(clip, index, whole(frame))] > FOREIGN
         suspect &= grown(shape, math.ceil(LIMBS * size))
         _, labels = cv2.connectedComponents(grown(shape | suspect, 1).view(np.uint8))
-        wide = grown(shape | (suspect & np.isin(labels, labels[shape])), margin)
+        wide = grown(shape, 1) | grown(suspect & np.isin(labels, labels[shape]), margin)
         # Where the background was never bare, the last frame stands in for it.
         background, remembered = np.where(wide & remembered, background, frame), remembered | ~wide
         yield index, wide

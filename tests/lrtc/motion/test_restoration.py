@@ -65,6 +65,18 @@ def test_two_layers_each_keep_their_own_motion(pan):
     assert psnr(restored(frames, holes), frames, holes) > 30
 
 
+def test_a_post_keeps_its_speed_behind_a_hole(pan):
+    frames = pan((0, 0), photo="coffee")
+    post = (
+        np.random.default_rng(0).random((3, 6, 3), np.float32).repeat(4, axis=1).repeat(4, axis=2)
+    )
+    for index, frame in enumerate(frames):
+        frame[:, 24:48, 20 + 3 * index : 32 + 3 * index] = post
+    holes = np.zeros((12, 72, 96), bool)
+    holes[5:7, 16:56, 28:58] = True
+    assert psnr(restored(frames, holes), frames, holes) > 20
+
+
 def test_nothing_is_taken_from_across_a_cut(pan):
     frames = np.concatenate([pan((0, 0), 4), pan((0, 0), 4, "coffee")])
     holes = logo(frames) & (np.arange(8) < 4)[:, None, None]
