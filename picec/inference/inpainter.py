@@ -13,6 +13,7 @@ from picec.errors import InputError
 from picec.guides.inputs import known_layers
 from picec.inference.batch import Batch
 from picec.inference.canvas import Canvas, Part
+from picec.inference.hub import onnx_file
 from picec.inference.multiscale import Pyramid
 from picec.inference.pictures import Damaged, Fill, Network
 from picec.inference.pipeline import Pipeline
@@ -59,8 +60,16 @@ class Inpainter:
         """From a weight file or a training run, by default the shipped model on a GPU if any.
 
         `fast=False` runs the networks as they were trained, in float32. `texture=False` leaves
-        their fill as it is, which is smoother and has the smaller squared error.
+        out the borrowed texture, for a smoother fill with a smaller squared error.
+
+        `weights` may also be an ONNX inpainter: a file, or OWNER/NAME on huggingface.co.
         """
+        if weights is not None and (path := onnx_file(weights)):
+            from picec.inference.onnx import OnnxNetwork
+
+            if pick_device(device or "cpu").type != "cpu":
+                raise InputError(f"an ONNX inpainter runs on the CPU, not on {device}")
+            return cls(OnnxNetwork(path), texture)
         model = check_trained(load_model(weights), weights)
         return cls.from_model(model, device, fast=fast, texture=texture)
 
