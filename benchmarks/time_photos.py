@@ -20,7 +20,8 @@ from picec.evaluation.cases import Sample
 from picec.evaluation.methods import patchmatch
 from picec.inference.pictures import Damaged
 from picec.inference.runner import Runner, network_inputs
-from picec.io.reading import Picture, read_picture
+from picec.io.picture import Picture
+from picec.io.reading import read_picture
 from picec.io.writing import write_picture
 from picec.networks.model import PicEC
 from picec.networks.paper import Paper
@@ -69,6 +70,13 @@ def photos(folder: Path) -> None:
         row(name, work / 1e9, round(100 * work / seconds(_one_pass(runner), 5) / peak))
 
 
+def _dust(height: int, width: int, count: int) -> np.ndarray:
+    hole = np.zeros((height, width), bool)
+    for top, left in np.random.default_rng(0).integers((height - 4, width - 4), size=(count, 2)):
+        hole[top : top + 4, left : left + 4] = True
+    return hole
+
+
 def photo_sizes(folder: Path) -> None:
     table("`picec inpaint` by size", "Input", "Seconds", "GB")
     row("`--help`", *command("picec", "--help"))
@@ -83,6 +91,11 @@ def photo_sizes(folder: Path) -> None:
         Image.fromarray(inputs.discs(height, width, count, side)).save(mask)
         cost = command("picec", "inpaint", photo, mask, "-o", folder / "out.jpg", "--overwrite")
         row(f"{width}x{height} JPEG, {count} x {side} px", *cost)
+    Image.fromarray(inputs.photo(4000, 6000)).save(photo, quality=92)
+    for count in (100, 1000):
+        Image.fromarray(_dust(4000, 6000, count)).save(mask)
+        cost = command("picec", "inpaint", photo, mask, "-o", folder / "out.jpg", "--overwrite")
+        row(f"6000x4000 JPEG, {count:,} specks of 4 px", *cost)
     for count in (1000, 10_000):
         folders = inputs.photo_folders(root := folder / str(count), count, 32)
         row(f"{count:,} photos of 32 px", *command("picec", "inpaint", *folders, "-o", root / "o"))

@@ -1,5 +1,6 @@
 """A user's picture and its holes, as the parts that the networks fill."""
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 from picec.errors import InputError
 from picec.inference.encodings import Encoding, Labels, Scale, label_values, scales
 from picec.inference.pictures import Damaged
-from picec.inference.regions import Region, Window, regions
+from picec.inference.regions import WHOLE, Region, Window, regions
 from picec.inference.steering import Drawing, sketch
 from picec.utils.arrays import cast, size_text
 
@@ -72,11 +73,13 @@ class Canvas:
     def regions(self) -> list[Region]:
         return regions(self.hole)
 
-    def parts(self, region: Region) -> list[Part]:
-        window, own = region
+    def parts(self, regions: Sequence[Region]) -> list[Part]:
+        return [part for region in regions for part in self._parts(*region)]
+
+    def _parts(self, window: Window, own: np.ndarray) -> Iterator[Part]:
         hole = self.hole[window].copy()
         seeds = np.broadcast_to(self.seeds, self.hole.shape)[window]
-        drawn, parts = sketch(self.edges, self.colors, window, hole), []
+        drawn = sketch(self.edges, self.colors, window, hole)
         for channels, labelled in zip(self._groups, self._labelled, strict=True):
             crop = self.pixels[window][..., channels]
             missing = None if self._missing is None else self._missing[window][..., channels]
@@ -89,18 +92,20 @@ class Canvas:
             for encoding, where in encodings:
                 image = _rgb(encoding, crop, hole)
                 for seed in np.unique(seeds[where]).tolist():
-                    damaged, seeded = (
-                        Damaged(image, hole, drawn, own, seed),
-                        where & (seeds == seed),
+                    damaged = Damaged(image, hole, drawn, own, seed)
+                    yield Part(
+                        damaged, encoding, channels, window, where & (seeds == seed), missing
                     )
-                    parts.append(Part(damaged, encoding, channels, window, seeded, missing))
             drawn = None  # drawings are for the colours alone
-        return parts
 
-    def rgb(self) -> np.ndarray:
-        """The whole picture as the networks would see it."""
-        colors = self.pixels[..., : self.depth]
-        return _rgb(Scale.of(colors[~self.hole]), colors, self.hole)
+    def plain_parts(self) -> Iterator[Part]:
+        """The whole picture on one scale, with no limit on the fill but black and white."""
+        for channels in self._groups:
+            values = self.pixels[..., channels]
+            scale = Scale.of(values[~self.hole])
+            damaged = Damaged(_rgb(scale, values, self.hole), self.hole)
+            missing = None if self._missing is None else self._missing[..., channels]
+            yield Part(damaged, scale.unlimited(scale.grey), channels, WHOLE, self.hole, missing)
 
     def _scales_for_paint(
         self, crop: np.ndarray, hole: np.ndarray, own: np.ndarray
@@ -111,7 +116,7 @@ class Canvas:
             local = found[-1][0]
             ends = np.array([*self._range, local.low.min(), local.high.max()], float)
             found = [(Scale.of(ends[:, None]), own)]
-        return [(scale.for_paint(self._grey), where) for scale, where in found]
+        return [(scale.unlimited(self._grey), where) for scale, where in found]
 
     @cached_property
     def _overview(self) -> tuple[np.ndarray, np.ndarray]:

@@ -66,8 +66,8 @@ class Scale:
     def constant(self) -> bool:
         return bool((self.low == self.high).all())
 
-    def for_paint(self, grey: bool) -> "Scale":
-        """A user's colours need not be the photo's."""
+    def unlimited(self, grey: bool) -> "Scale":
+        """For a fill that may have colours which the photo lacks, such as a user's."""
         ends = np.array([[self.black], [self.black + self.span]])
         return Scale(self.black, self.span, *ends, grey)
 

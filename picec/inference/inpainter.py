@@ -17,7 +17,7 @@ from picec.inference.hub import onnx_file
 from picec.inference.multiscale import Pyramid
 from picec.inference.pictures import Damaged, Fill, Network
 from picec.inference.pipeline import Pipeline
-from picec.inference.regions import WHOLE, Region
+from picec.inference.regions import Region
 from picec.inference.runner import Runner
 from picec.networks.model import PicEC
 from picec.networks.weights import load_model
@@ -121,8 +121,8 @@ class Inpainter:
         """The paper's protocol: the networks see the whole image once, and nothing follows."""
         batch = Batch(image, mask)
         canvases = [Canvas(*case) for case in batch.cases]
-        wholes = [[Region(WHOLE, c.hole)] if c.hole.any() else [] for c in canvases]
-        return batch.restore(_repaired(canvases, wholes, self.network))
+        parts = [[*canvas.plain_parts()] for canvas in canvases]
+        return batch.restore(_repaired(canvases, parts, self.network))
 
     def fill_tensors(self, pictures: Tensor, holes: Tensor) -> Tensor:
         """The networks' fill, without texture, of `pictures` (N, 1 or 3, H, W) in [0, 1].
@@ -143,8 +143,8 @@ class Inpainter:
 
     def fill(self, canvases: Sequence[Canvas]) -> list[np.ndarray]:
         """The repaired pixels of each canvas."""
-        regions = [canvas.regions for canvas in canvases]
-        return _repaired(canvases, regions, Pipeline(self.network, self.texture))
+        parts = [canvas.parts(canvas.regions) for canvas in canvases]
+        return _repaired(canvases, parts, Pipeline(self.network, self.texture))
 
     def fill_region(self, canvas: Canvas, region: Region) -> Inpainted[np.ndarray]:
         """The `region`'s window as `fill` repairs it. Only its own pixels are filled and mapped.
@@ -153,7 +153,7 @@ class Inpainter:
         """
         pixels = canvas.pixels[region.window].copy()
         edges, colors = (np.zeros((*region.own.shape, *x), np.float32) for x in ((), (3,)))
-        parts = canvas.parts(region)
+        parts = canvas.parts([region])
         fills = _fills(parts, Pipeline(self.network, self.texture, self.network.guided))
         for part, fill in zip(parts, fills, strict=True):
             _paste(part, fill, Inpainted(pixels, edges, colors))
@@ -162,25 +162,20 @@ class Inpainter:
     def fill_with_maps(self, canvas: Canvas) -> Inpainted[np.ndarray]:
         """What `fill` gives, with maps of the whole picture."""
         pipeline = Pipeline(self.runner, self.texture, with_maps=True)
-        whole = canvas.rgb()
+        whole = next(canvas.plain_parts()).damaged.image
         _, edges, colors = (x.movedim(0, 2).numpy() for x in known_layers(whole, canvas.hole))
         result = Inpainted(canvas.pixels.copy(), edges[..., 0], colors)
-        parts = [part for region in canvas.regions for part in canvas.parts(region)]
+        parts = canvas.parts(canvas.regions)
         for part, fill in zip(parts, _fills(parts, pipeline), strict=True):
             _paste(part, fill, Inpainted(*(plane[part.window] for plane in result)))
         return result
 
 
 def _repaired(
-    canvases: Sequence[Canvas], regions: Sequence[Sequence[Region]], filler: Filler
+    canvases: Sequence[Canvas], parts: Sequence[Sequence[Part]], filler: Filler
 ) -> list[np.ndarray]:
     results = [canvas.pixels.copy() for canvas in canvases]
-    jobs = [
-        (part, pixels)
-        for canvas, own, pixels in zip(canvases, regions, results, strict=True)
-        for region in own
-        for part in canvas.parts(region)
-    ]
+    jobs = [(part, pixels) for own, pixels in zip(parts, results, strict=True) for part in own]
     for (part, pixels), fill in zip(jobs, _fills([part for part, _ in jobs], filler), strict=True):
         part.paste(fill.image, pixels[part.window])
     return results

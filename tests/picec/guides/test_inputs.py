@@ -9,7 +9,7 @@ from skimage.feature import canny
 from picec.data.samples import sample_photos, sample_square
 from picec.guides.colors import color_map, fit_palette, flatten
 from picec.guides.edges import edge_map
-from picec.guides.inputs import example, known_layers
+from picec.guides.inputs import example, known_batch, known_layers
 from picec.guides.push_pull import smooth_fill
 from picec.masks import Strokes
 
@@ -63,6 +63,18 @@ def test_inputs_ignore_what_the_hole_hides(photo, hole):
 def test_training_sees_the_same_inputs_as_inference(photo, hole):
     seen = example(unit(photo), hole).known
     torch.testing.assert_close(seen, known_layers(unit(photo), hole), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_batch_has_each_pictures_own_inputs(photo, hole, monkeypatch, threads):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: threads)
+    images, holes = (
+        unit(np.stack([photo, photo[::-1], 255 - photo])),
+        np.stack([hole, hole.T, hole]),
+    )
+    batch = known_batch(torch.tensor(images).movedim(3, 1), torch.tensor(holes)[:, None])
+    for index, case in enumerate(zip(images, holes, strict=True)):
+        torch.testing.assert_close([layer[index] for layer in batch], [*known_layers(*case)])
 
 
 def test_the_papers_protocol_leaks(photo, hole):

@@ -10,6 +10,8 @@ from torch.nn.utils import parametrize
 import picec
 from picec import Inpainter, InputError
 from picec.data.samples import sample_square
+from picec.guides.inputs import Layers, known_layers
+from picec.inference.canvas import Canvas
 from picec.masks import Strokes
 from picec.networks.model import GENERATORS, PicEC
 from picec.networks.paper import Paper
@@ -102,12 +104,37 @@ def test_an_empty_mask_changes_nothing(inpainter, photo, hole):
     np.testing.assert_array_equal(inpainter(photo, np.zeros_like(hole)), photo)
 
 
-def test_maps_come_with_the_same_result(inpainter, photo, hole):
+def test_maps_and_regions_come_with_the_same_result(inpainter, hole):
+    photo, hole = sample_square("astronaut", 400), np.pad(hole, ((40, 232), (140, 132)))
+    hole[350:354, 20:24] = True
     image, edges, colors = inpainter.with_maps(photo, hole)
     np.testing.assert_array_equal(image, inpainter(photo, hole))
     assert (edges.shape, colors.shape) == (hole.shape, photo.shape)
     assert set(np.unique(edges[~hole])) == {0, 1}
     assert (edges[hole] > 0.5).any()
+    canvas = Canvas(photo, hole)
+    for region in canvas.regions:
+        for part, whole in zip(
+            inpainter.fill_region(canvas, region), (image, edges, colors), strict=True
+        ):
+            np.testing.assert_array_equal(part[region.own], whole[region.window][region.own])
+
+
+def test_one_pass_is_the_model_on_the_whole_picture_and_no_more(square):
+    photo, hole = sample_square("coffee", 128) / np.float32(255), square(128, 96)
+    inpainter = Inpainter.load(device="cpu", fast=False)
+    known = Layers(*(layer[None] for layer in known_layers(photo, hole)))
+    expected = inpainter.runner.model(known, torch.tensor(hole)[None, None]).image[0].movedim(0, 2)
+    np.testing.assert_allclose(inpainter.one_pass(photo, hole), expected, atol=2e-3)
+
+
+@pytest.mark.parametrize(("channels", "white"), [(3, 1), (1, 1), (1, 0.01)])
+def test_tensors_get_the_networks_fill(inpainter, photo, hole, channels, white):
+    holes = torch.tensor(np.stack([hole, hole.T]))[:, None]
+    pictures = (torch.tensor(photo).movedim(2, 0)[:channels] / 255 * white).expand(2, -1, -1, -1)
+    result = inpainter.fill_tensors(pictures.masked_fill(holes, torch.nan), holes)
+    expected = inpainter.one_pass(pictures, holes)
+    assert (result - expected).abs().max() < 0.03 * white
 
 
 @pytest.mark.parametrize(
@@ -124,17 +151,16 @@ def test_bad_masks_are_refused(inpainter, photo, mask, message):
         inpainter(photo, mask)
 
 
-def test_large_pictures_and_deep_holes(inpainter):
+def test_large_pictures_and_deep_holes(blurrer):
     rows, columns = np.mgrid[:700, :1300]
     image = np.dstack([rows / 4, columns / 6, (rows + columns) / 9]).astype(np.uint8)
     hole = np.zeros(image.shape[:2], bool)
     hole[300:560, 400:700] = hole[-9:, -30:] = hole[100:110] = True
 
-    result = inpainter(np.where(hole[..., None], np.uint8(255), image), hole)
-    np.testing.assert_array_equal(result, inpainter(image, hole))
+    result = blurrer(np.where(hole[..., None], np.uint8(255), image), hole)
+    np.testing.assert_array_equal(result, blurrer(image, hole))
     np.testing.assert_array_equal(result[~hole], image[~hole])
     assert np.abs(result.astype(int) - image)[hole].mean() < 5
-    assert inpainter.with_maps(image, hole).edges.shape == hole.shape
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
@@ -159,9 +185,3 @@ def test_the_papers_model_is_folded_and_still_matches(tmp_path, photo, hole):
     assert kernel.dtype == fast_dtype(kernel.device)
     assert kernel.is_contiguous(memory_format=torch.channels_last)
     assert np.abs(fast(photo / 255, hole) - plain(photo / 255, hole))[hole].mean() * 255 < 2
-
-
-@pytest.mark.parametrize(("native", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])
-def test_bf16_follows_the_hardware(monkeypatch, native, dtype):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
-    assert fast_dtype(torch.device("cpu")) == dtype

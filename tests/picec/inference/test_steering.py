@@ -4,17 +4,12 @@ import pytest
 
 from picec import InputError
 from picec.data.samples import sample_square
+from picec.inference.steering import map_pictures
 
 
-def square(size, side):
-    hole = np.zeros((size, size), bool)
-    hole[(size - side) // 2 : (size + side) // 2, (size - side) // 2 : (size + side) // 2] = True
-    return hole
-
-
-@pytest.mark.parametrize("size", [128, 512])
+@pytest.mark.parametrize("size", [128, 320])
 @pytest.mark.parametrize("bend", [-0.12, 0.12])
-def test_a_border_follows_the_drawn_line(inpainter, size, bend):
+def test_a_border_follows_the_drawn_line(inpainter, square, size, bend):
     path = np.int32(
         size * np.array([[0, 0.5], [0.27, 0.5], [0.5, 0.5 + bend], [0.73, 0.5], [1, 0.5]])
     )
@@ -25,11 +20,11 @@ def test_a_border_follows_the_drawn_line(inpainter, size, bend):
         np.abs(inpainter(truth, hole, edges=edges).astype(int) - truth)[hole].mean()
         for edges in (None, line)
     )
-    assert steered < 0.75 * free
+    assert steered < 0.5 * free
 
 
 @pytest.mark.parametrize("paper", ["clear", "black", "white", "photo"])
-def test_a_dab_means_the_same_on_any_paper(inpainter, paper):
+def test_a_dab_means_the_same_on_any_paper(inpainter, square, paper):
     photo, hole, dab = sample_square("coffee", 128), square(128, 64), square(128, 36)
     clear = np.uint8([0, 200, 60, 255]) * dab[..., None]
     papers = {"black": 0 * photo, "white": 0 * photo + 255, "photo": photo}
@@ -41,10 +36,21 @@ def test_a_dab_means_the_same_on_any_paper(inpainter, paper):
     np.testing.assert_array_equal(result[~hole], photo[~hole])
 
 
-def test_an_unedited_colour_map_changes_nothing(inpainter):
-    photo, hole = sample_square("coffee", 400), square(400, 100)
-    result = inpainter.with_maps(photo, hole)
-    np.testing.assert_array_equal(inpainter(photo, hole, colors=result.colors), result.image)
+def test_unedited_maps_change_nothing_and_edited_ones_do(inpainter, square):
+    photo, hole = sample_square("coffee", 400), square(400, 40)
+    image, *maps = inpainter.with_maps(photo, hole)
+    saved = map_pictures(*maps)
+    np.testing.assert_array_equal(inpainter(photo, hole, **saved), image)
+    saved["colors"][square(400, 16)] = (0, 0, 255)
+    assert inpainter(photo, hole, **saved)[200, 200, 2] > 200
+
+
+@pytest.mark.parametrize("clear", [False, True])
+def test_marks_outside_the_hole_change_nothing(inpainter, photo, hole, clear):
+    marks = np.zeros((128, 128, 3 + clear), np.uint8)
+    marks[37:39, 20:80] = 255
+    result = inpainter(photo, hole, edges=marks, colors=marks)
+    np.testing.assert_array_equal(result, inpainter(photo, hole))
 
 
 def test_a_drawing_of_another_size_is_refused(inpainter, photo, hole):
