@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -126,18 +127,28 @@ class Blend:
     ) -> Score:
         """How the candidate does on the crop where the blend is worst, since most is to gain."""
         gaps = self.gaps(kinds)
-        held = gaps & ~self.tensor.missing
-        window = self._worst(held, tile_shape(held.shape, entries, bands))
+        window = self._worst(kinds, tile_shape(gaps.shape, entries, bands))
+        held = gaps[window] & ~self.tensor.missing[window]
         start, truth = self.trial[window].contiguous(), self.tensor.values[window]
         trial = candidate.trial(self.hidden.crop(window), start, gaps[window].contiguous())
-        current, new = ((estimate - truth)[held[window]] for estimate in (start, trial))
+        current, new = ((estimate - truth)[held] for estimate in (start, trial))
         mixed = current.lerp(new, best_share(current, new))
         return Score(*(_squares(errors) / _squares(current) for errors in (new, mixed)))
 
-    def _worst(self, held: Tensor, tile: tuple[int, int, int]) -> Window:
-        squares = (self.trial - self.tensor.values).square_().mul_(held)
-        tiles = windows(held.shape, tile, [side // 2 for side in tile], self.tensor.channels)
-        return max(tiles, key=lambda window: float(squares[window].sum()))
+    def _worst(self, kinds: Collection[str], tile: tuple[int, int, int]) -> Window:
+        places = torch.cat([getattr(self.held, kind) for kind in kinds])
+        squares = torch.cat([self.errors(self.trial, kind) for kind in kinds]).square()
+        step, shape = len(places) // 20_000 + 1, self.trial.shape
+        points = np.array(np.unravel_index(places[::step].cpu().numpy(), shape)).T
+        weights = squares[::step].cpu().numpy()
+
+        def total(window: Window) -> float:
+            low, high = zip(*((span.start, span.stop) for span in window), strict=True)
+            return weights[((points >= low) & (points < high)).all(axis=1)].sum()
+
+        return max(
+            windows(shape, tile, [side // 4 for side in tile], self.tensor.channels), key=total
+        )
 
     def best(self, options: Iterable[tuple[T, Tensor]]) -> Gaps[T]:
         """For each kind, the name of the trial estimate that errs least; the first if all tie."""

@@ -18,6 +18,7 @@ from lrtc.solvers.refinement import Refinement
 
 LOW_RANK_TILING = Tiling(2**22, 1024, context=(128, 96))
 SIGMAS = (1e-4, 0.2)
+LARGE = 500_000
 
 
 @dataclass(eq=False)
@@ -49,7 +50,15 @@ class OnePass(Candidate):
     prior: Prior
 
     def trial(self, tensor: MaskedTensor, start: Tensor, gaps: Tensor) -> Tensor:
+        self.asked = int(gaps.count_nonzero())
         return self.ask(self.prior, start, gaps, tensor.channels)
+
+    def final(self, tensor: MaskedTensor, start: Tensor, trial: Tensor, gaps: Tensor) -> Tensor:
+        count = int(gaps.count_nonzero())
+        # Beside large holes, the little that was held out is not worth a second run.
+        if count > LARGE and self.asked < 1.5 * count and count < 0.2 * gaps.numel():
+            return torch.where(gaps, trial, start)
+        return self.trial(tensor, start, gaps)
 
 
 @dataclass(eq=False)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 
 from lrtc.methods.blending import EXACT, HOLES, KINDS, Blend, Score
-from lrtc.methods.candidates import ByChannel, Candidate, OnePass, Passes, Swapped
+from lrtc.methods.candidates import LARGE, ByChannel, Candidate, OnePass, Passes, Swapped
 from lrtc.priors.inpainters import Prior
 from lrtc.priors.linear import average_of_neighbours, cubic_spline, lost_planes, regression
 from lrtc.priors.registry import Registry
@@ -47,7 +47,10 @@ def enter_inpainters(blend: Blend, registry: Registry) -> None:
     tensor, counts = blend.tensor, blend.counts
     bands, channels = len(tensor.values), tensor.channels
     larger = (*HOLES, "lost")
-    blend.enter("interpolation", OnePass(average_of_neighbours), untested=float(not counts.lost))
+    if counts.scattered or sum(counts) < LARGE:
+        blend.enter(
+            "interpolation", OnePass(average_of_neighbours), untested=float(not counts.lost)
+        )
     if counts.scattered:
         passes = Passes(registry.refiner(fresh=True), FIRST_PASSES)
         blend.enter(registry.refiner_name, passes, untested=1.0)

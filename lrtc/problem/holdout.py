@@ -92,12 +92,17 @@ def _copies(gap: np.ndarray, free: np.ndarray, depth: int) -> np.ndarray:
     held, damaged = np.zeros_like(gap), np.flatnonzero(gap.any(axis=(1, 2)))
     if not len(damaged):
         return held
-    room = SHARE * np.array([np.count_nonzero(band) for band in free])
-    enough = np.clip(4 * np.count_nonzero(gap), ENOUGH / depth, 8 * ENOUGH / depth)
+    free_count, gap_count = (np.array([np.count_nonzero(b) for b in x]) for x in (free, gap))
+    most = 4 * ENOUGH / depth
+    room = np.minimum(
+        SHARE * free_count, np.maximum(gap_count / 4, most * gap_count / gap_count.sum())
+    )
+    side = max(math.isqrt(int(room.max())), 4)
+    enough = np.clip(4 * gap_count.sum(), ENOUGH / depth, most)
     for shift in _shifts(gap.sum(axis=0, dtype=np.float32) / len(damaged)):
         for index in damaged[room[damaged] > 0]:
             copy = np.roll(gap[index], shift, axis=(0, 1)) & ~held[index]
-            taken = _some_pieces(copy, free[index], room[index])
+            taken = _some_pieces(copy, free[index], room[index], side)
             if (free[index] & ~held[index] & ~taken).any():
                 held[index] |= taken
                 room[index] -= np.count_nonzero(taken)
@@ -106,18 +111,19 @@ def _copies(gap: np.ndarray, free: np.ndarray, depth: int) -> np.ndarray:
     return held
 
 
-def _some_pieces(copy: np.ndarray, free: np.ndarray, room: float) -> np.ndarray:
+def _some_pieces(copy: np.ndarray, free: np.ndarray, room: float, side: int) -> np.ndarray:
+    """About `room` pixels of `copy`: whole pieces, or else their parts in squares of `side`."""
     if np.count_nonzero(copy & free) <= room:
         return copy & free
     count, pieces = cv2.connectedComponents(copy.view(np.uint8), connectivity=4)
     order = 1 + np.random.default_rng(0).permutation(count - 1)
     sizes = np.bincount(pieces[free], minlength=count)[order]
     taken = np.isin(pieces, order[sizes.cumsum() - sizes < room]) & free
-    if np.count_nonzero(taken) > 2.5 * room:  # a grid or a scribble is all one piece
-        side = max(math.isqrt(int(room)) // 2, 4)
+    if (size := np.count_nonzero(taken)) > 2.5 * room:  # a grid, or one large hole
+        rows, columns = np.nonzero(taken)
         cells = np.random.default_rng(0).random(np.array(copy.shape) // side + 1)
-        share = 2 * room / np.count_nonzero(taken)
-        taken &= (cells < share).repeat(side, 0).repeat(side, 1)[: len(copy), : copy.shape[1]]
+        ranks = cells[rows // side, columns // side]
+        taken[rows, columns] = ranks <= np.quantile(ranks, room / size)
     return taken
 
 
