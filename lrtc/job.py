@@ -34,19 +34,23 @@ class Job:
     bounds: tuple[float, float] | None = None
     dilate: int = 0
     track: bool = False
-    tabular: bool = False
+    tabular: bool | None = None
     """Whether a matrix is known to be a table, whose columns are not each other's neighbours."""
+    labels: bool | None = None
+    """Whether the values are known to be classes."""
 
     def __post_init__(self) -> None:
         for name, least in (("period", 2), ("dilate", 0)):
             value = getattr(self, name)
             if value is not None and not (isinstance(value, int | np.integer) and value >= least):
                 raise InputError(f"{name} is a whole number of at least {least}, not {value!r}")
+        if self.period and not isinstance(self.method, Auto):
+            raise InputError("only the method auto takes a period")
 
-    def for_table(self, period: int | None) -> "Job":
-        """With the `period` of its times, unless the caller gave one. Only `auto` takes one."""
+    def knowing(self, period: int | None, **facts: Any) -> "Job":
+        """With what the data's labels say. The caller's own period goes first."""
         found = period if isinstance(self.method, Auto) else None
-        return replace(self, tabular=True, period=self.period or found)
+        return replace(self, period=self.period or found, **facts)
 
     def run(
         self, data: Any, missing: Any = None, keep_missing: Any = None, band_axis: BandAxis = None
@@ -92,6 +96,8 @@ class Job:
             period=self.period,
             bounds=self.bounds,
             keep_missing=kept,
+            table=self.tabular,
+            labels=self.labels,
         )
 
     def registry(self) -> Registry:

@@ -14,7 +14,7 @@ from lrtc.labelled.dimensions import Layout, measured_variables
 from lrtc.labelled.timeline import Timeline, complete_rows, seconds
 from lrtc.methods.result import Completion
 from lrtc.problem.axes import BandAxis
-from lrtc.problem.missing import entries_equal_to
+from lrtc.problem.missing import channel_axis, entries_equal_to
 from picec.errors import InputError, about
 from picec.io.mask_reading import as_hole
 from picec.utils.arrays import cast
@@ -37,10 +37,13 @@ def complete_labelled(
     drawn, kept = (layout.plain(x.broadcast_like(data)) for x in (drawn | _marked(data), kept))
     values = layout.plain(data)
     times = seconds(data.indexes[layout.time]) if layout.time in data.indexes else None
+    if "flag_values" in data.attrs and not layout.tabular:
+        job = replace(job, labels=True)
     if layout.tabular and data.chunks is None:
         result = complete_rows(job, values, np.asarray(drawn), np.asarray(kept), times)
     else:
-        job = job.for_table(_period(times)) if layout.tabular else job
+        in_frames = values.ndim < 4 or channel_axis(layout.shape) == 3
+        job = job.knowing(_period(times) if in_frames else None, tabular=layout.tabular or None)
         if data.chunks is None:
             result = job.run(values, np.asarray(drawn), None if keep_missing is None else kept)
         else:
@@ -140,20 +143,29 @@ def _complete_dataset(
         results.append(parts[0])
         for name, part in zip(names, parts, strict=True):
             data[name] = part.data.variable
-            if part.uncertainty is not None:
-                errors[name] = part.uncertainty.variable
+            unknown = xr.full_like(part.data, np.nan, np.float32)
+            errors[name] = (unknown if part.uncertainty is None else part.uncertainty).variable
     if not results:
         raise InputError("every entry is missing")
+    stated = any(result.uncertainty is not None for result in results)
+    return replace(_merged(results), data=data, uncertainty=errors if stated else None)
+
+
+def _merged(results: list[Completion]) -> Completion:
+    """The counts and the error of all, with the blend and history of the one that filled most."""
     filled = sum(result.filled for result in results)
-    squares = [result.filled * result.error**2 for result in results if result.error is not None]
-    lazy = [result for result in results if type(result) is not Completion]
+    if lazy := [result for result in results if type(result) is not Completion]:
+        return replace(lazy[0], filled=filled)
+    largest = max(results, key=lambda result: result.filled)
+    squares = sum(
+        x.filled * (np.nan if x.error is None else x.error) ** 2 for x in results if x.filled
+    )
     return replace(
-        (lazy or sorted(results, key=lambda result: -result.filled))[0],
-        data=data,
-        uncertainty=errors if any(result.uncertainty is not None for result in results) else None,
+        largest,
         filled=filled,
-        converged=all(result.converged for result in results),
-        error=math.sqrt(sum(squares) / filled) if squares and not lazy and filled else None,
+        converged=False if any(x.converged is False for x in results) else largest.converged,
+        error=math.sqrt(squares / filled) if filled and math.isfinite(squares) else None,
+        empty_tubes=sum(result.empty_tubes for result in results),
     )
 
 

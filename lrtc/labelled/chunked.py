@@ -88,6 +88,6 @@ def _complete_chunk(
     result["data"], result["filled"] = values, wanted
     for patch in patches(values, gaps | kept, solve, margins, wanted):
         for name in ("data", "uncertainty"):
-            if (part := getattr(patch.result, name)) is not None:
-                np.copyto(result[name][patch.box], part, where=patch.filled)
+            part = getattr(patch.result, name)
+            np.copyto(result[name][patch.box], np.nan if part is None else part, where=patch.filled)
     return result

@@ -101,7 +101,7 @@ def complete_rows(
     def gathered(grid: np.ndarray | None) -> np.ndarray | None:
         return None if grid is None else grid.reshape(shape)[line.places, lanes]
 
-    job, left = job.for_table(line.period), spread(kept, True)
+    job, left = job.knowing(line.period, tabular=True), spread(kept, True)
     result = job.run(spread(values, 0), spread(drawn, True), left if left.any() else None)
     return replace(result, data=gathered(result.data), uncertainty=gathered(result.uncertainty))
 

@@ -33,6 +33,7 @@ def test_what_is_kept_missing_does_not_widen():
     ("options", "message"),
     [
         ({"period": 1}, "period is a whole number of at least 2"),
+        ({"period": 7, "method": "tnn"}, "only the method auto"),
         ({"dilate": 1.5}, "dilate is a whole number"),
         ({"track": True}, "a mask of what to follow"),
     ],

@@ -35,7 +35,7 @@ def complete_table(
     """The filled table, and each entry's expected RMS error, which is zero where observed.
 
     Both are float64 (rows, columns). `period` is in rows, and is sought if not given. A column
-    with nothing observed lies between its neighbours.
+    with nothing observed lies between its neighbours, and its error is NaN: nothing can tell it.
     """
     estimate, deviation = np.where(missing, 0.0, values), np.zeros(missing.shape)
     empty = missing.all(axis=0)
@@ -49,8 +49,8 @@ def complete_table(
 
     if len(varied) > max(len(unit), MAX_COLUMNS // 4) * 2:
         # So few rows say little about the columns' covariance, but the reverse is well posed.
-        turned = complete_table(unit[:, varied].T, ignored[:, varied].T)
-        unit[:, varied], deviation[:, varied] = (x.T for x in turned)
+        filled, errors = complete_table(unit[:, varied].T, ignored[:, varied].T)
+        unit[:, varied], deviation[:, varied] = filled.T, np.nan_to_num(errors.T, nan=1)
     else:
         for group in track(list(_groups(unit, varied)), "columns"):
             if missing[:, group].any():
@@ -60,7 +60,7 @@ def complete_table(
     deviation *= scale * missing
     if empty.any() and not empty.all():
         estimate = interpolated(estimate.T, np.broadcast_to(empty, missing.shape).T).T
-        deviation[:, empty] = estimate[:, ~empty].std()
+    deviation[:, empty] = np.nan
     return estimate, deviation
 
 

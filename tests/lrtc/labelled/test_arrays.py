@@ -40,7 +40,7 @@ def field(*dims, **sizes):
 def test_names_give_the_layout_and_labels_come_back(solved, dims, shape):
     array = field(*dims)
     result = lrtc.complete(array)
-    assert (solved[0].values.shape, solved[0].period) == (shape, 12 if len(shape) == 2 else None)
+    assert (solved[0].values.shape, solved[0].period) == (shape, 12 if "time" in dims else None)
     xr.testing.assert_identical(result.data, array.copy(data=array.fillna(7)))
     xr.testing.assert_equal(result.uncertainty, array.isnull() / 2)
     assert (result.data.dtype, result.uncertainty.attrs) == (np.float32, {"units": "mm"})

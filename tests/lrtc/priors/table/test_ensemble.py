@@ -113,7 +113,8 @@ def test_any_table_keeps_what_is_observed_and_ignores_what_is_not(rows, columns,
     values = rng.integers(0, rng.integers(1, 9), (rows, columns)).cumsum(axis=seed % 2) * 1.0
     missing = rng.random(values.shape) < rng.random()
     estimate, deviation = complete_table(np.where(missing, np.inf, values), missing, period)
-    assert np.isfinite([estimate, deviation]).all()
+    assert np.isfinite(estimate).all()
+    assert (np.isfinite(deviation) == ~missing.all(axis=0)).all()
     np.testing.assert_array_equal(estimate[~missing], values[~missing])
     assert not deviation[~missing].any()
     np.testing.assert_array_equal(estimate, complete_table(values, missing, period)[0])
