@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from lrtc.settings import METHODS
-from picec.cli.main import Parser, add_mask_values, add_model_options, add_output_options
+from picec.cli.options import Parser, add_mask_values, add_model_options, add_output_options
 
 
 def _size(text: str) -> tuple[int, int]:

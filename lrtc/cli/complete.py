@@ -24,7 +24,7 @@ from picec.utils.progress import showing_progress
 
 def run(arguments: Namespace) -> None:
     method, options, output = _method(arguments), _options(arguments), arguments.output
-    scratch = next(folder for folder in output.absolute().parents if folder.is_dir())
+    scratch = next(folder for folder in (output / "file").absolute().parents if folder.is_dir())
     with showing_progress(True):
         stored = open_tensor(arguments.data, options)
         variables = [_described(variable, arguments) for variable in (stored, *stored.others)]

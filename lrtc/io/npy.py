@@ -8,7 +8,7 @@ from numpy.lib import format as npy
 
 from lrtc.io import raw
 from lrtc.io.stored import Options, Stored
-from lrtc.pieces.lazy import storage_order
+from lrtc.pieces.lazy import Lazy, storage_order
 from picec.errors import InputError
 from picec.io.atomic import atomic_write
 
@@ -37,8 +37,9 @@ def write(stored: Stored, path: Path, options: Options) -> None:
     values = stored.values
     own = isinstance(stored.details, Header) and not stored.layer
     dtype = stored.details.dtype if own else values.dtype
-    # Frames that come one by one can then be written one by one.
-    fortran = storage_order(values)[0] == values.ndim - 1 > 0
+    # Frames that come one by one can be written one by one only in this order.
+    fortran = isinstance(values, Lazy) and storage_order(values)[0] == values.ndim - 1
+    fortran = fortran or (isinstance(values, np.ndarray) and np.isfortran(values))
     header = {"descr": npy.dtype_to_descr(dtype), "fortran_order": fortran, "shape": values.shape}
     with atomic_write(path) as file:
         npy.write_array_header_1_0(file, header)

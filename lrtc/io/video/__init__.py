@@ -1,8 +1,8 @@
 """Video and animations, through FFmpeg. The values are upright frames in grey or RGB."""
 
 import logging
+import os
 from functools import partial
-from io import BytesIO
 from pathlib import Path
 
 import av
@@ -13,20 +13,12 @@ from lrtc.io.stored import Options, Stored
 from lrtc.io.video import streams
 from lrtc.io.video.clip import probe
 from lrtc.io.video.encoding import Job
+from lrtc.io.video.streams import CONTAINERS
 from lrtc.pieces.lazy import reshaped
-from picec.errors import InputError, describe
+from picec.errors import InputError
 from picec.io.atomic import atomic_write
 
 log = logging.getLogger(__name__)
-
-CONTAINERS = {
-    ".avi": "avi",
-    ".m4v": "mp4",
-    ".mkv": "matroska",
-    ".mov": "mov",
-    ".mp4": "mp4",
-    ".webm": "webm",
-}
 
 
 def read(path: Path, options: Options) -> Stored:
@@ -55,13 +47,14 @@ def _job(stored: Stored, path: Path, options: Options) -> Job:
 
 
 def check(stored: Stored, path: Path, options: Options) -> list[Path]:
-    """Encodes one frame, since only FFmpeg knows what each container and codec takes."""
+    """Writes one frame and all other streams, since only FFmpeg knows what a container takes."""
     job = _job(stored, path, options)
     try:
-        job.encode(BytesIO(), count=1)
+        with Path(os.devnull).open("wb") as nowhere:
+            job.encode(nowhere, count=1)
     except (av.FFmpegError, ValueError) as error:
         raise InputError(
-            f"cannot hold this video ({describe(error)}); "
+            f"cannot hold this video ({getattr(error, 'strerror', error)}); "
             "write a .mkv file, without --crf if a side is odd"
         ) from error
     if job.lost:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lrtc.io.planes import Layout
-from lrtc.io.video.decoding import Frames, decoded, layout_of, main_stream, opened
+from lrtc.io.video.decoding import Frames, decoded, layout_of, main_stream, opened, origin
 from lrtc.io.video.truncation import check_whole
 from lrtc.pieces.lazy import Lazy, Values, flipped, transposed
 from lrtc.problem.limits import check_size
@@ -105,8 +105,10 @@ def probe(path: Path) -> Clip:
             times.append(frame.best_effort_timestamp if frame.pts is None else frame.pts)
             damaged += [index] * bool(frame.decode_error_flags)
         timing = _timing(stream, times, frame.duration)
-        end = timing.times[-1] * timing.time_base if timing.times else None
+        end = timing.times[-1] * timing.time_base
         check_whole(path, len(times), end, damaged)
+        early = round(origin(container) / timing.time_base)
+        timing.times = [time - early for time in timing.times]
 
         # A frame's own tags go before the container's.
         properties = {

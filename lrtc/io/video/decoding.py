@@ -41,6 +41,12 @@ def main_stream(container: Any) -> Any:
     return min(streams, key=lambda stream: stream.frames == 1)
 
 
+def origin(container: Any) -> float:
+    """The second that counts as the start. An MPEG stream's clock may have run for hours."""
+    broadcast = container.format.name in ("mpeg", "mpegts")
+    return (container.start_time or 0) / av.time_base if broadcast else 0
+
+
 def decoded(path: Path, start: int | None = None) -> Generator[Any]:
     """From the beginning, or from the last key frame before the timestamp `start`."""
     with opened(path) as container:

@@ -105,7 +105,7 @@ class Job:
                     others.copy_until(frame.time)
                 container.mux(stream.encode(frame))
             container.mux(stream.encode())
-            if others and not count:
+            if others:
                 others.copy_until(math.inf)
 
     def _frames(self) -> Iterator[Any]:

@@ -10,9 +10,17 @@ import av
 import cv2
 import numpy as np
 
-from lrtc.io.video.decoding import is_cover, main_stream, opened
+from lrtc.io.video.decoding import is_cover, main_stream, opened, origin
 from picec.errors import InputError
 
+CONTAINERS = {
+    ".mkv": "matroska",
+    ".mp4": "mp4",
+    ".m4v": "mp4",
+    ".mov": "mov",
+    ".webm": "webm",
+    ".avi": "avi",
+}
 STALE = re.compile(r"encoder|duration|bps|number_of_|_statistics_|.*_brands?$|minor_version", re.I)
 """Tags that describe the old encoding."""
 
@@ -35,7 +43,10 @@ def sorted_out(path: Path, kind: str) -> tuple[list[int], list[str]]:
             elif _fits(stream, kind):
                 kept.append(stream.index)
             elif stream.type == "audio":
-                raise InputError("cannot hold this video's sound; write a .mkv file")
+                fitting = (end for end, other in CONTAINERS.items() if _fits(stream, other))
+                raise InputError(
+                    f"cannot hold this video's sound; write a {next(fitting, '.npy')} file"
+                )
             else:
                 lost.append(_name(stream))
     return kept, lost
@@ -121,6 +132,10 @@ class Passengers:
         if self._copies:
             for packet in source.demux([source.streams[index] for index in self._copies]):
                 if packet.size:
+                    early = round(origin(source) / packet.time_base)
+                    packet.pts, packet.dts = (
+                        t if t is None else t - early for t in (packet.pts, packet.dts)
+                    )
                     yield packet
 
     def copy_until(self, seconds: float) -> None:

@@ -17,7 +17,7 @@ WITHOUT_LENGTH = ("mpeg", "mpegts", "asf")
 """Only a damaged last frame tells that these were cut."""
 
 
-def check_whole(path: Path, count: int, end: Fraction | None, damaged: Sequence[int]) -> None:
+def check_whole(path: Path, count: int, end: Fraction, damaged: Sequence[int]) -> None:
     """`count` frames were decoded, the last lasts until `end`, and those listed had errors."""
     with opened(path) as container:
         name, stream = container.format.name, main_stream(container)
@@ -25,7 +25,7 @@ def check_whole(path: Path, count: int, end: Fraction | None, damaged: Sequence[
         stated = stream.frames / rate if name == "avi" else 0
         if stream.duration and name not in (*WITHOUT_LENGTH, "gif"):
             stated = max(stated, (stream.duration + (stream.start_time or 0)) * stream.time_base)
-        if end is not None and end + 3 / rate < 0.95 * stated:
+        if end + 3 / rate < 0.95 * stated:
             raise InputError(f"it is truncated: {float(end):.1f} s of {float(stated):.1f}")
     if (
         # The frames are stored out of order, so the one that was cut need not be the last shown.

@@ -81,3 +81,14 @@ def test_subtitles_and_fonts_stay_or_are_named(lrtc_complete, movie, caplog):
 def test_sound_that_does_not_fit_is_found_before_the_work(lrtc_complete, movie):
     movie("a.mp4", sound="aac")
     assert "sound; write a .mkv" in lrtc_complete.refused("a.mp4 -o b.webm --missing hole.png")
+
+
+def test_a_broadcast_starts_at_zero_with_its_sound_in_step(lrtc_complete, movie):
+    def starts(name):
+        with av.open(name) as container:
+            return [float(stream.start_time * stream.time_base) for stream in container.streams]
+
+    movie("a.mpg", "mpeg2video", sound="mp2")
+    lrtc_complete("a.mpg -o b.mkv --missing hole.png")
+    video, sound = starts("a.mpg")
+    assert starts("b.mkv") == pytest.approx([video - sound, 0], abs=0.001)
