@@ -38,6 +38,7 @@ def run(arguments: Namespace) -> None:
         bounds = tuple(arguments.bounds) if arguments.bounds else None
         fill = Filler(
             partial(complete, method=method, progress=True, bounds=bounds, **settings),
+            arguments.period,
             scratch,
             isinstance(method, Auto) and bool(arguments.uncertainty or arguments.preview),
             with_tainted=kind_of(output) == "video",
@@ -99,7 +100,7 @@ def _described(variable: Stored, arguments: Namespace) -> Stored:
         order = public_order(variable.values.shape, arguments.band_axis)
         if order != public_order(variable.values.shape, variable.band_axis):
             variable = replace(variable, band_axis=arguments.band_axis, labelled=None)
-    return replace(variable, period=arguments.period or variable.period)
+    return variable
 
 
 def _together(variables: Sequence[Stored]) -> Stored:
@@ -107,7 +108,11 @@ def _together(variables: Sequence[Stored]) -> Stored:
 
 
 def _layer(variables: Sequence[Stored], layer: Any, arrays: Sequence[Values]) -> Stored:
-    plain: dict[str, Any] = {"no_data": None, "missing": None, "filled": None, "labels": False}
+    plain: dict[str, Any] = {
+        "no_data": None,
+        "missing": None,
+        "filled": None,
+    }
     pairs = zip(variables, arrays, strict=True)
     return _together([replace(each, values=array, layer=layer, **plain) for each, array in pairs])
 

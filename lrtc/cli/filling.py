@@ -1,7 +1,6 @@
 """One array of a file completed: at once if it is small, and else piece by piece."""
 
 import math
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +15,7 @@ from lrtc.pieces.lazy import Box, Values, derived, whole
 from lrtc.pieces.overlay import Overlay, constant
 from lrtc.pieces.plan import context
 from lrtc.pieces.solving import Patch, patches
+from lrtc.pieces.tally import Tally
 from lrtc.problem import limits
 
 
@@ -34,6 +34,7 @@ class Filled:
 class Filler:
     complete: Callable[..., Completion]
     """`lrtc.complete`, with the user's settings."""
+    period: int | None
     scratch: Path
     with_uncertainty: bool
     with_tainted: bool
@@ -56,10 +57,13 @@ class Filler:
             result = solve(values[box], unused[box], box)
             found, sheet = iter([Patch(box, wanted[box], result)]), _InMemory
         else:
-            margins = context(shape, data.band_axis, data.period)
+            margins = context(shape, data.band_axis, self.period)
             found, sheet = patches(values, unused, solve, margins, wanted), Overlay
         completed, where = sheet(values, self.scratch), sheet(constant(values, False), self.scratch)
-        errors, tally = sheet(constant(values, np.float32(0)), self.scratch), _Tally()
+        errors, tally = (
+            sheet(constant(values, np.float32(0)), self.scratch),
+            Tally(shape, data.band_axis),
+        )
         for patch in found:
             box, result = patch.box, patch.result
             filled = patch.filled & gaps.missing[box] if data.taint else patch.filled
@@ -69,7 +73,7 @@ class Filler:
                 errors.put(
                     box, np.nan if result.uncertainty is None else result.uncertainty, filled
                 )
-            tally.add(result, filled)
+            tally.add(box, result, filled)
         missing = None if gaps.keep is None else _both(gaps.missing, gaps.keep)
         return Filled(
             _emptied(completed.values, missing, data.no_data),
@@ -86,10 +90,10 @@ class Filler:
             (data.labelled(block, box), None) if data.labelled else (block, data.band_axis)
         )
         result = self.complete(
-            given, unused, band_axis=band_axis, period=data.period, keep_missing=keep
+            given, unused, band_axis=band_axis, period=self.period, keep_missing=keep
         )
         values, errors = np.asarray(result.data).reshape(block.shape), result.uncertainty
-        if data.labels and unused.any():
+        if data.indexed and unused.any():
             values = values.copy()
             values[unused] = _nearest(np.unique(block[~unused]), values[unused])
         errors = None if errors is None else np.asarray(errors).reshape(block.shape)
@@ -105,34 +109,6 @@ class _InMemory:
     def put(self, box: Box, values: Any, where: np.ndarray) -> None:
         self.values = self.values.copy("K")
         np.copyto(self.values[box], values, casting="unsafe", where=where)
-
-
-class _Tally:
-    """The pieces' results as one."""
-
-    def __init__(self) -> None:
-        self.last, self.count, self.pieces = Completion(None), 0, 0
-        self.squares: float | None = 0.0
-        self.blend: Counter[str] = Counter()
-
-    def add(self, result: Completion, filled: np.ndarray) -> None:
-        count = int(np.count_nonzero(filled))
-        self.last, self.pieces = replace(result, data=None, uncertainty=None), self.pieces + 1
-        self.count += count
-        self.blend.update({name: share * count for name, share in result.blend.items()})
-        if result.error is None or self.squares is None:
-            self.squares = None
-        elif result.uncertainty is None:
-            self.squares += count * result.error**2
-        else:
-            self.squares += float(np.square(result.uncertainty[filled], dtype=float).sum())
-
-    def summary(self) -> Completion:
-        if self.pieces <= 1:
-            return replace(self.last, filled=self.count)
-        error = None if self.squares is None else math.sqrt(self.squares / (self.count or 1))
-        blend = {name: share / (self.count or 1) for name, share in self.blend.most_common()}
-        return Completion(None, filled=self.count, error=error, blend=blend)
 
 
 def _both(missing: Values, keep: Values) -> Values:

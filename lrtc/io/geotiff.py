@@ -8,7 +8,7 @@ import numpy as np
 import rasterio
 from rasterio.enums import ColorInterp
 
-from lrtc.io.stored import Options, Stored, cannot_hold
+from lrtc.io.stored import Options, Stored, cannot_hold, is_legend
 from lrtc.pieces.lazy import Box, Lazy, Values, blocks, lazy, reshaped, transposed
 from lrtc.problem.axes import public_order
 from picec.io.geotiff import Raster, create_raster, open_raster
@@ -35,6 +35,7 @@ def read(path: Path, options: Options) -> Stored:
     grain = _grain(raster, shape)
     values = Lazy(shape, source.dtype, lambda box: part(box).data, grain=grain)
     missing = Lazy(shape, np.dtype(bool), lambda box: np.ma.getmaskarray(part(box)), grain=grain)
+    colors = list((raster.colormap or {}).values())
     plain = shape[:2] if shape[2] == 1 else shape
     return Stored(
         reshaped(values, plain),
@@ -43,7 +44,8 @@ def read(path: Path, options: Options) -> Stored:
         raster.nodata,
         source.files,
         missing=reshaped(missing, plain),
-        labels=bool(raster.colormap),
+        labels=bool(colors) and is_legend(np.array(colors), len(colors)),
+        indexed=bool(colors),
         grid=grid_of(path),
     )
 

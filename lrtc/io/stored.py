@@ -59,9 +59,10 @@ class Stored:
     """On writing, the only entries that differ from the source. None means that any may."""
     labels: bool = False
     """The file says that the values are class codes."""
+    indexed: bool = False
+    """The values index a palette, whose unused entries may hold any colour."""
     grid: Grid | None = None
     """Where the picture's two axes, or a scan's three, lie in the world."""
-    period: int | None = None
     band_axis: BandAxis = None
     """As for `lrtc.complete`, if the file says that the picture is not in the first two axes."""
     labelled: Callable[[np.ndarray, Box], Any] | None = None
@@ -114,3 +115,10 @@ def choose_array(shapes: dict[str, tuple[int, ...]], wanted: str | None) -> str:
     raise InputError(
         f"it holds several arrays: {listed}; name one with --array, or --mask-array for a mask"
     )
+
+
+def is_legend(colors: np.ndarray, used: int) -> bool:
+    """Whether a palette (entries x RGB) names classes. One that shades a quantity is smooth."""
+    colors = colors[: used + 1, :3].astype(float)
+    steps = np.abs(np.diff(colors, axis=0)).max(axis=1)
+    return bool((steps > colors.max() / 4).sum() > (steps > 0).sum() / 4)

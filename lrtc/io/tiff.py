@@ -12,7 +12,7 @@ import numpy as np
 import tifffile
 
 from lrtc.io import geotiff, image
-from lrtc.io.stored import Options, Stored
+from lrtc.io.stored import Options, Stored, is_legend
 from lrtc.problem.limits import check_size
 from picec.errors import InputError
 from picec.io.atomic import atomic_write
@@ -73,9 +73,10 @@ def read(path: Path, options: Options) -> Stored:
         values = np.stack([part.asarray() for part in parts]).reshape(shape)
         stack = Stack(order, _saving(file, axes))
         no_data, paletted = page.tags.valueof(NO_DATA_TAG), page.colormap is not None
+        labels = paletted and is_legend(np.transpose(page.colormap), int(values.max()))
     extras = ["georeference"] * bool(geo) + ["palette"] * paletted
     no_data = None if no_data is None else float(no_data)
-    return Stored(values.transpose(order), stack, extras, no_data, labels=paletted)
+    return Stored(values.transpose(order), stack, extras, no_data, labels=labels, indexed=paletted)
 
 
 def _is_picture(series: Any, page: Any) -> bool:

@@ -1,1 +1,1 @@
-"""Completion piece by piece, for data larger than memory. Nothing here imports torch."""
+"""Completion piece by piece, for data larger than memory."""
