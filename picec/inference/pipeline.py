@@ -7,13 +7,12 @@ from functools import partial
 import numpy as np
 
 from picec.errors import InputError
-from picec.guides.edges import pieces_holding
 from picec.inference.lines import continue_lines
 from picec.inference.multiscale import Pyramid
 from picec.inference.pictures import Damaged, Fill, Network
 from picec.inference.regions import depth_of
 from picec.inference.repeats import copy_repeats
-from picec.inference.steering import edits_only, has_whole_map
+from picec.inference.steering import defer_to_sketch, edits_only, has_whole_map
 from picec.inference.tone import match_tone
 from picec.utils.threads import thread_map
 
@@ -51,15 +50,16 @@ class Pipeline:
 def _finish(picture: Damaged, image: np.ndarray) -> None:
     """What the network is too local to see, from the photo itself."""
     hole, wanted = picture.hole, picture.wanted
-    if drawn := picture.sketch:  # the user has the last word in a hole that was drawn in
-        wanted = wanted & ~pieces_holding(hole, np.flatnonzero(drawn.lined | drawn.painted))
     if depth_of(hole).max(where=wanted, initial=0) <= THIN:
         return
+    steered = image.copy() if picture.sketch else image
     match_tone(image, hole, wanted)
     if picture.seed % 3 != 2:  # some other fills do without, in case these are what was disliked
         continue_lines(image, hole, wanted)
         copy_repeats(image, hole, wanted)
     image.clip(0, 1, out=image)
+    if picture.sketch:
+        defer_to_sketch(image, steered, picture.sketch, hole)
 
 
 def _turned(plane: np.ndarray, seed: int, back: bool = False) -> np.ndarray:

@@ -138,6 +138,30 @@ def _pin_sides(image: np.ndarray, hole: np.ndarray, lines: np.ndarray) -> None:
             hole[window][side] = False
 
 
+def defer_to_sketch(
+    image: np.ndarray, steered: np.ndarray, drawn: Sketch, hole: np.ndarray
+) -> None:
+    """Takes `image` back to the `steered` fill in holes where it has left what was drawn."""
+    inside = pieces_holding(hole, np.flatnonzero(drawn.lined | drawn.painted))
+    lines = inside & _around((drawn.lines > DRAWN) & drawn.lined, 1)
+    follows = not drawn.lined.any()
+    if lines.any():
+        before, after = _edge_strength(steered), _edge_strength(image)
+        # The drawn edges must be as strong as they were, and no others much stronger.
+        kept, all_kept = (after[x].sum() / (before[x].sum() + 1e-6) for x in (lines, inside))
+        follows = kept > 0.9 * max(all_kept, 1)
+    if drawn.painted.any():
+        change = cv2.blur(image - steered, (9, 9))[drawn.painted]
+        follows = follows and np.quantile(np.abs(change).max(axis=1), 0.9) < PAINTED / 255
+    back = drawn.painted if follows else inside
+    image[back] = steered[back]
+
+
+def _edge_strength(image: np.ndarray) -> np.ndarray:
+    soft = cv2.GaussianBlur(image, (0, 0), 1.5)
+    return np.square([cv2.Sobel(soft, -1, x, 1 - x) for x in (0, 1)]).sum(axis=(0, 3))
+
+
 def _differences(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     return np.atleast_3d(cv2.absdiff(one, other)).max(axis=2)
 

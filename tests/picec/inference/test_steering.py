@@ -4,7 +4,8 @@ import pytest
 
 from picec import InputError
 from picec.data.samples import sample_square
-from picec.inference.steering import map_pictures
+from picec.inference.pictures import Damaged, Sketch
+from picec.inference.steering import defer_to_sketch, map_pictures, pinned
 
 
 @pytest.mark.parametrize("size", [128, 320])
@@ -51,6 +52,20 @@ def test_marks_outside_the_hole_change_nothing(inpainter, photo, hole, clear):
     marks[37:39, 20:80] = 255
     result = inpainter(photo, hole, edges=marks, colors=marks)
     np.testing.assert_array_equal(result, inpainter(photo, hole))
+
+
+@pytest.mark.parametrize(("color", "follows"), [((60, 60, 60), True), ((255, 0, 0), False)])
+def test_a_pattern_goes_on_unless_a_dab_goes_against_it(square, color, follows):
+    stripes = np.where(np.arange(160) % 24 < 14, 60, 180).astype(np.uint8)
+    photo, hole = np.tile(stripes[:, None, None], (1, 160, 3)), square(160, 64)
+    dab = np.zeros((160, 160, 4), np.uint8)
+    dab[77:81, 70:90] = (*color, 255)
+    drawn = Sketch.blank(hole.shape)._replace(paint=dab[..., :3], painted=dab[..., 3] > 0)
+    image = photo / np.float32(255)
+    steered = pinned(Damaged(image, hole, drawn)).image
+    steered[hole & (image[..., 0] > 0.5)] = 0.4
+    defer_to_sketch(result := image.copy(), steered, drawn, hole)
+    np.testing.assert_array_equal(result, image if follows else steered)
 
 
 def test_a_drawing_of_another_size_is_refused(inpainter, photo, hole):
