@@ -30,6 +30,7 @@ def complete(
     keep_missing: Any = None,
     dilate: int = 0,
     track: bool = False,
+    labels: bool | None = None,
 ) -> Completion:
     """Fill the missing entries of a matrix, a height x width x bands array, or one of four axes.
 
@@ -48,13 +49,14 @@ def complete(
         dilate: Widens the holes by this many pixels in each frame, or rows in a table.
         track: Follows what `missing` marks on some frames through the others. A mask that is the
             same for all frames counts as drawn on the first.
+        labels: Whether the values are class codes. By default they decide.
     """
     if isinstance(method, str):
         if method not in METHODS:
             raise InputError(f"the method is one of {', '.join(METHODS)}, not {method}")
         method = METHODS[method]
     sources = [weights] if isinstance(weights, str | Path) else weights or []
-    job = Job(method, sources, prior, device, period, bounds, dilate, track)
+    job = Job(method, sources, prior, device, period, bounds, dilate, track, labels=labels)
     with showing_progress(progress):
         if _is_from("pandas", data, "DataFrame", "Series"):
             from lrtc.labelled.frames import complete_frame

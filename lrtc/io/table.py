@@ -116,8 +116,8 @@ def write(stored: Stored, path: Path, options: Options) -> None:
         changed &= ~found.text & (stored.values != found.values)
     as_text = not _is_workbook(path)
     own = isinstance(source, Delimited) == as_text
-    if isinstance(source, Delimited) and path.suffix.lower() == ".tsv":
-        own = source.delimiter == "\t"
+    if own and isinstance(source, Delimited) and path.suffix.lower() != source.path.suffix.lower():
+        own = (source.delimiter == "\t") == (path.suffix.lower() == ".tsv")
     changes: dict[int, dict[int, Any]] = defaultdict(dict)
     for place, (column, style) in enumerate(zip(found.columns, found.styles, strict=True)):
         values = stored.values[:, place].astype(float)

@@ -37,7 +37,7 @@ def complete_labelled(
     drawn, kept = (layout.plain(x.broadcast_like(data)) for x in (drawn | _marked(data), kept))
     values = layout.plain(data)
     times = seconds(data.indexes[layout.time]) if layout.time in data.indexes else None
-    if "flag_values" in data.attrs and not layout.tabular:
+    if job.labels is None and "flag_values" in data.attrs and not layout.tabular:
         job = replace(job, labels=True)
     if layout.tabular and data.chunks is None:
         result = complete_rows(job, values, np.asarray(drawn), np.asarray(kept), times)

@@ -21,6 +21,12 @@ def test_a_mask_on_the_first_frame_follows_its_object():
     assert not gaps[:, :20, -1].any()
 
 
+def test_values_that_are_said_to_be_classes_get_no_new_one():
+    classes = np.random.default_rng(0).choice([2.0, 50, 90], (20, 20, 2))
+    classes[5:10, 5:10] = np.nan
+    assert {*lrtc.complete(classes, labels=True).data.flat} == {2, 50, 90}
+
+
 def test_what_is_kept_missing_does_not_widen():
     values = np.ones((5, 9))
     values[2, [1, 7]] = np.nan

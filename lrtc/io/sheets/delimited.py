@@ -23,6 +23,7 @@ BYTES = {"encoding": "utf-8", "errors": "surrogateescape"}
 
 @dataclass(frozen=True)
 class Delimited:
+    path: Path
     start: str
     """A byte order mark, and Excel's line that names the delimiter."""
     delimiter: str
@@ -50,7 +51,7 @@ class Delimited:
             rows.append(row)
             records.append(record)
             end = reader.line_num
-        return cls(start[0], delimiter, records, as_cells(rows))
+        return cls(path, start[0], delimiter, records, as_cells(rows))
 
     def write(self, path: Path, changes: dict[int, dict[int, str]]) -> None:
         """`changes` holds new texts, by row and column."""

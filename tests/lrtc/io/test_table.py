@@ -154,6 +154,13 @@ def test_what_is_unclear_is_refused(tmp_path, text, options, message):
         read(tmp_path, text, **options)
 
 
+def test_the_ending_picks_the_delimiter(tmp_path):
+    tabs = written(read(tmp_path, CLEAN), tmp_path / "out.tsv", 7)
+    assert tabs.read_text().splitlines()[2] == "3\ta, b\t7.00\t40"
+    commas = written(read_tensor(tabs), tmp_path / "out.csv")
+    assert commas.read_text().splitlines()[2] == '3,"a, b",7.00,40'
+
+
 def test_layers_keep_the_labels(tmp_path):
     stored = read(tmp_path, semicolons(CLEAN))
     errors = np.isnan(stored.values) * np.float32(0.012345678)
