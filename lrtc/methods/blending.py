@@ -1,5 +1,6 @@
 """Choosing among candidates by their errors on held-out entries, for `dap` and `auto`."""
 
+import math
 from collections.abc import Collection, Iterable
 from typing import NamedTuple, TypeVar
 
@@ -46,6 +47,10 @@ def _squares(errors: Tensor) -> float:
     return float(errors.square().sum()) + 1e-24
 
 
+def _distance(first: Tensor, second: Tensor, places: Tensor) -> float:
+    return float((first.take(places) - second.take(places)).square().mean().sqrt())
+
+
 class Blend:
     """A running mix of candidates, with shares of its own for each kind of gap.
 
@@ -64,6 +69,8 @@ class Blend:
         self.tensor, self.hidden = tensor, tensor.hiding((self.kind > 0) & ~tensor.missing)
         self.trial, self.final = self.hidden.start(), tensor.start()
         self.parts = {kind: {"interpolation": 1.0} for kind in KINDS}
+        self.difficulty = dict.fromkeys(KINDS, 1.0)
+        """How much more the last candidate changed the real gaps than the held-out ones."""
         self.history: list[Residuals] = []
         self.outcomes: set[bool | None] = set()
         self.guesses: dict[str, tuple[Tensor, Tensor]] = {}
@@ -109,23 +116,33 @@ class Blend:
                 parts = {other: part * (1 - share) for other, part in self.parts[kind].items()}
                 self.parts[kind] = parts | {name: parts.get(name, 0) + share}
         if shares:
-            self._mix(self.trial, trial, shares)
-            gaps, guess = self.gaps(shares) & self.tensor.missing, candidate.deviation
-            self._mix(self.final, candidate.final(self.tensor, self.final, trial, gaps), shares)
-            self.history += candidate.history
-            self.outcomes.add(candidate.converged)
-            if guess is not None and candidate.deviation is not None:
-                self.guesses[name] = guess, candidate.deviation
+            self._accept(name, candidate, trial, shares)
 
-    def _mix(self, blend: Tensor, new: Tensor, shares: dict[str, float]) -> None:
+    def _accept(
+        self, name: str, candidate: Candidate, trial: Tensor, shares: dict[str, float]
+    ) -> None:
+        guess, wanted = candidate.deviation, self.gaps(shares) & self.tensor.missing
+        final = candidate.final(self.tensor, self.final, trial, wanted)
         for kind, share in shares.items():
-            mixed = new if share == 1 else blend.lerp(new, share)
-            torch.where(self.gaps([kind]), mixed, blend, out=blend)
+            gaps, held = self.gaps([kind]), getattr(self.held, kind)
+            real = (
+                (gaps & wanted).flatten().nonzero()[:: getattr(self.counts, kind) // 10**5 + 1, 0]
+            )
+            apart = _distance(final, self.final, real), _distance(trial, self.trial, held)
+            self.difficulty[kind] = apart[0] / apart[1] if apart[1] > 0 else 1.0
+            for blend, new in ((self.trial, trial), (self.final, final)):
+                torch.where(gaps, new if share == 1 else blend.lerp(new, share), blend, out=blend)
+        self.history += candidate.history
+        self.outcomes.add(candidate.converged)
+        if guess is not None and candidate.deviation is not None:
+            self.guesses[name] = guess, candidate.deviation
 
     def sample(
         self, candidate: Candidate, kinds: Collection[str], entries: int, bands: int
     ) -> Score:
         """How the candidate does on the crop where the blend is worst, since most is to gain."""
+        if not self.rms(kinds := self.present(kinds)) > EXACT:
+            return Score(math.inf, 1.0)
         gaps = self.gaps(kinds)
         window = self._worst(kinds, tile_shape(gaps.shape, entries, bands))
         held = gaps[window] & ~self.tensor.missing[window]

@@ -8,9 +8,10 @@ from functools import partial
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from lrtc.operators.tiling import Tiling, Window, by_tiles
-from lrtc.priors.inpainters import GaugedPrior, Prior
+from lrtc.priors.inpainters import GaugedPrior, Prior, TablePrior
 from lrtc.problem.masked_tensor import MaskedTensor
 from lrtc.solvers.base import Iteration, Residuals
 from lrtc.solvers.pnp import PlugAndPlay
@@ -41,7 +42,7 @@ class Candidate(ABC):
         if not isinstance(prior, GaugedPrior):
             return prior(estimate, gaps, channels)
         estimate, deviation = prior.with_deviation(estimate, gaps, channels)
-        self.deviation = deviation.half()
+        self.deviation = deviation
         return estimate
 
 
@@ -51,7 +52,9 @@ class OnePass(Candidate):
 
     def trial(self, tensor: MaskedTensor, start: Tensor, gaps: Tensor) -> Tensor:
         self.asked = int(gaps.count_nonzero())
-        return self.ask(self.prior, start, gaps, tensor.channels)
+        # What nobody wants is no observation either, where the prior fits a model to all of it.
+        unknown = tensor.missing if isinstance(self.prior, TablePrior) else gaps
+        return self.ask(self.prior, start, unknown, tensor.channels)
 
     def final(self, tensor: MaskedTensor, start: Tensor, trial: Tensor, gaps: Tensor) -> Tensor:
         count = int(gaps.count_nonzero())
@@ -113,14 +116,18 @@ class Convex(Candidate):
     """A low-rank solver, in tiles."""
 
     begin: Callable[[MaskedTensor, Tensor], Iteration]
+    mirrored: bool = False
+    """Whether the rows and columns get a margin of their own mirror image."""
 
     def trial(self, tensor: MaskedTensor, start: Tensor, gaps: Tensor) -> Tensor:
         def tile(window: Window) -> Tensor:
-            part = tensor.crop(window)
-            solver = self.begin(part, part.project(start[window]))
+            margin = 2 if self.mirrored and min(start[window].shape[1:]) > 2 else 0
+            padded = partial(F.pad, pad=[margin] * 4, mode="reflect")
+            part = tensor.mapped(lambda x: padded(x[window].float()).to(x.dtype))
+            solver = self.begin(part, part.project(padded(start[window])))
             solver.solve()
             self.history, self.converged = solver.history, self.converged and solver.converged
-            return solver.estimate
+            return F.pad(solver.estimate, [-margin] * 4)
 
         self.converged = True
         return by_tiles(tile, start, LOW_RANK_TILING(gaps, tensor.channels))

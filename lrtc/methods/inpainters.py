@@ -6,7 +6,13 @@ from functools import partial
 from lrtc.methods.blending import EXACT, HOLES, KINDS, Blend, Score
 from lrtc.methods.candidates import LARGE, ByChannel, Candidate, OnePass, Passes, Swapped
 from lrtc.priors.inpainters import Prior
-from lrtc.priors.linear import average_of_neighbours, cubic_spline, lost_planes, regression
+from lrtc.priors.linear import (
+    average_of_neighbours,
+    cubic_spline,
+    least_curvature,
+    lost_planes,
+    regression,
+)
 from lrtc.priors.registry import Registry
 from lrtc.priors.stacknet import TILING
 
@@ -58,6 +64,9 @@ def enter_inpainters(blend: Blend, registry: Registry) -> None:
     for axis, kinds in ((0, ["lost"]), (1, HOLES), (2, HOLES)):
         if blend.present(kinds) and lost_planes(tensor.missing, axis).any():
             blend.enter("spline", OnePass(partial(cubic_spline, axis=axis)), kinds, untested=1.0)
+    enter_if_promising(
+        blend, "spline", lambda: OnePass(least_curvature), (*HOLES, "scattered"), 0.1
+    )
     if moving := bands // channels > 3 and min(tensor.values.shape[1:]) >= 16:
         blend.enter("motion", OnePass(registry.motion), larger, untested=float(not counts.lost))
     if counts.seen:

@@ -61,7 +61,7 @@ def solve(
             zeros = torch.zeros_like(units.tensor.values)
             result = Completion(units.tensor.values, uncertainty=zeros if auto else None)
         elif auto and table and not registry.own_prior:
-            result = selection.complete_table(units.tensor, period)
+            result = selection.complete_table(units.tensor, registry, period)
         elif auto:
             result = selection.complete(units.tensor, registry, period)
         else:

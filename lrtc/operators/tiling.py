@@ -17,6 +17,7 @@ Window = tuple[slice, ...]
 
 CONTEXT = (128, 96, 96)
 """Bands, rows and columns."""
+TINY_CONTEXT = 24
 CELL = 16
 
 
@@ -46,12 +47,13 @@ def windows(
 
 
 def surroundings(missing: Tensor, channels: int) -> Window:
-    """The box around all `missing` entries, with room for context and for probes."""
+    """The box around all `missing` entries, with room for context and for held-out gaps."""
+    places = [missing.any(dim=[k for k in range(3) if k != axis]).nonzero() for axis in range(3)]
+    ends = [(int(along[0]), int(along[-1]) + 1) for along in places]
+    tiny = max(last - first for first, last in ends[1:]) <= 8
     spans = []
-    for axis, least in enumerate(CONTEXT):
-        places = missing.any(dim=[other for other in range(3) if other != axis]).nonzero()
-        first, last = int(places[0]), int(places[-1]) + 1
-        margin = max(least, last - first)
+    for axis, (first, last) in enumerate(ends):
+        margin = max(TINY_CONTEXT if tiny else CONTEXT[axis], last - first)
         step = 1 if axis else channels
         spans.append(
             slice(max(first - margin, 0) // step * step, -(-(last + margin) // step) * step)

@@ -78,6 +78,25 @@ class FunctionPrior:
         return torch.where(missing, result, estimate)
 
 
+@dataclass
+class TablePrior:
+    """The estimator for tables, on a tensor of one band."""
+
+    period: int | None = None
+
+    def __call__(self, estimate: Tensor, missing: Tensor, channels: int = 1) -> Tensor:
+        return self.with_deviation(estimate, missing)[0]
+
+    def with_deviation(
+        self, estimate: Tensor, missing: Tensor, channels: int = 1
+    ) -> tuple[Tensor, Tensor]:
+        from lrtc.priors.table import complete_table
+
+        values, gaps = (x[0].cpu().numpy() for x in (estimate.double(), missing))
+        fill, deviation = map(torch.from_numpy, complete_table(values, gaps, self.period))
+        return torch.where(missing, fill.to(estimate), estimate), deviation[None].to(estimate)
+
+
 def user_prior(prior: Any) -> Prior:
     """From a function, or from the path of an ONNX inpainter."""
     if callable(prior):

@@ -14,6 +14,7 @@ from picec.guides.push_pull import smooth_fill
 
 AVERAGE_TILING = Tiling(2**21, 128, (8, 8, 8), (4, 4))
 REGRESSION_TILING = Tiling(2**21, 64, (16, 32, 32), (32, 48))
+CURVATURE_TILING, CURVATURE_STEPS = Tiling(2**20, 128, context=(8, 8)), 120
 KNOTS = 8
 """On each side. A farther plane has under 1e-4 of the weight in a cubic spline."""
 PREDICTORS, NEIGHBOURHOODS, CURVED = 24, 4, 4
@@ -46,6 +47,49 @@ def cubic_spline(estimate: Tensor, missing: Tensor, channels: int = 1, axis: int
                 weights = CubicSpline(knots, np.eye(len(knots)))(index)
                 planes[index] = sum(w * planes[k] for k, w in zip(knots, weights, strict=True))
     return torch.where(missing, result, estimate)
+
+
+def least_curvature(estimate: Tensor, missing: Tensor, channels: int = 1) -> Tensor:
+    """The fill with the smallest second differences: a cubic spline, for gaps of any shape.
+
+    Each axis counts by how smooth the data is along it. Conjugate gradients start from `estimate`.
+    """
+
+    def tile(window: Window) -> Tensor:
+        x, gaps = (t[window].unflatten(0, (-1, channels)) for t in (estimate, missing))
+        x = x.clone(memory_format=torch.contiguous_format)
+        weights = {k: _smoothness(x, gaps, k) for k in (0, 2, 3) if x.shape[k] > 3}
+        top = max(weights.values(), default=1)
+
+        def bending(y: Tensor) -> Tensor:
+            total = torch.zeros_like(y)
+            for axis, weight in weights.items():
+                second = y.diff(2, axis)
+                for shift, tap in enumerate((1, -2, 1)):
+                    total.narrow(axis, shift, second.shape[axis]).add_(
+                        second, alpha=tap * weight / top
+                    )
+            return total.mul_(gaps)
+
+        residual = -bending(x)
+        direction, energy = residual.clone(), residual.square().sum()
+        for _ in range(CURVATURE_STEPS):
+            image = bending(direction)
+            length = energy / ((direction * image).sum() + 1e-30)
+            x.addcmul_(direction, length)
+            residual.addcmul_(image, length, value=-1)
+            before, energy = energy, residual.square().sum()
+            direction.mul_(energy / (before + 1e-30)).add_(residual)
+        return x.flatten(0, 1)
+
+    return by_tiles(tile, estimate, CURVATURE_TILING(missing, channels))
+
+
+def _smoothness(x: Tensor, missing: Tensor, axis: int) -> float:
+    """From runs of three observed entries, or from the estimate as far as those are too few."""
+    squares, length = x.diff(2, axis).square(), x.shape[axis] - 2
+    seen = ~missing.unfold(axis, length, 1).any(dim=axis).movedim(-1, axis)
+    return float((seen.sum() + 20) / (squares[seen].sum() + 20 * squares.mean() + 1e-12))
 
 
 def seasonal(estimate: Tensor, missing: Tensor, channels: int = 1, period: int = 1) -> Tensor:

@@ -32,7 +32,7 @@ def is_table(values: np.ndarray, missing: np.ndarray) -> bool:
         return True
     for lines in (matrix, matrix.T):
         near, far = (_distance(lines, lags) for lags in ((1, 2), (FAR - 1, FAR)))
-        if near > 0.85 * far:
+        if near > 0.92 * far:
             return True
     return False
 

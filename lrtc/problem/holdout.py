@@ -17,6 +17,7 @@ ENOUGH = 30_000
 """Entries, past which no further copy of the holes is made."""
 SCATTERED_SHARE, FEWEST_SCATTERED, MOST_SCATTERED = 0.03, 1500, 20_000
 """Single entries are independent samples, so fewer will do."""
+RARE, NEAR = 0.001, (4, 12, 12)
 MOST_COPIES = 12
 MOST_LOST_RUNS = 6
 
@@ -33,7 +34,7 @@ def draw_holdout(tensor: MaskedTensor, gaps: Gaps[Tensor]) -> Gaps[Tensor]:
     # A copy must be of its own kind: it may not take the last observed entry of a tube.
     holes &= (free & ~holes).any(axis=0)
     free &= ~holes
-    held = (holes, tubes, _sprinkled(scattered, free), bands)
+    held = (holes, tubes, _sprinkled(scattered, _near(scattered, free)), bands)
     return Gaps(*(torch.from_numpy(entries).to(tensor.missing.device) for entries in held))
 
 
@@ -41,6 +42,8 @@ def _other_bands(lost: np.ndarray, observed: np.ndarray, channels: int) -> np.nd
     """Runs of frames as long as the lost ones, as far from other gaps as there is room for."""
     lost, observed = (np.reshape(x.any(axis=(1, 2)), (-1, channels)) for x in (lost, observed))
     lost = lost & observed.any(axis=0)
+    if observed.any(axis=1).all():  # no frame is lost as a whole, so each band stands for itself
+        lost = lost.reshape(-1, 1)
     chosen, free, rng = np.zeros_like(lost), ~lost.any(axis=1), np.random.default_rng(0)
     runs = rng.permutation(
         np.flatnonzero(np.diff(~free, prepend=False, append=False)).reshape(-1, 2)
@@ -125,6 +128,19 @@ def _some_pieces(copy: np.ndarray, free: np.ndarray, room: float, side: int) -> 
         ranks = cells[rows // side, columns // side]
         taken[rows, columns] = ranks <= np.quantile(ranks, room / size)
     return taken
+
+
+def _near(gap: np.ndarray, free: np.ndarray) -> np.ndarray:
+    """What is `free` around rare gaps, so that the work follows them and not the whole tensor."""
+    if not 0 < np.count_nonzero(gap) < RARE * gap.size:
+        return free
+    near, places = np.zeros_like(gap), np.argwhere(gap)
+    for place in places[:: len(places) // 200 + 1].tolist():
+        spans = (
+            slice(max(at - reach, 0), at + reach + 1) for at, reach in zip(place, NEAR, strict=True)
+        )
+        near[tuple(spans)] = True
+    return near & free
 
 
 def _sprinkled(gap: np.ndarray, free: np.ndarray) -> np.ndarray:

@@ -10,13 +10,15 @@ from lrtc.admm import Admm
 from lrtc.methods import baselines
 from lrtc.methods.auto.uncertainty import expected_errors
 from lrtc.methods.blending import EXACT, HOLES, KINDS, Blend
-from lrtc.methods.candidates import Annealed, Candidate, Convex, OnePass
-from lrtc.methods.inpainters import enter_if_promising, enter_inpainters, enter_other_views
+from lrtc.methods.candidates import Annealed, Candidate, Convex, OnePass, Passes
+from lrtc.methods.inpainters import CROP, enter_if_promising, enter_inpainters, enter_other_views
 from lrtc.methods.result import Completion
 from lrtc.operators.tiling import Tiling, surroundings
 from lrtc.priors.denoisers import CubeDenoiser, EigenDenoiser, Flipping
+from lrtc.priors.inpainters import TablePrior
 from lrtc.priors.linear import seasonal
 from lrtc.priors.registry import Registry
+from lrtc.problem.data_kinds import NARROWEST_PICTURE
 from lrtc.problem.masked_tensor import MaskedTensor
 from lrtc.settings import METHODS, LowRank, Solver
 
@@ -24,6 +26,8 @@ LOW_RANK_WITHIN = 1.6
 """The slower low-rank methods are tried if the quickest leaves at most this times the error."""
 UNEXPLAINED = 0.3
 """If the blend leaves this share of the variance, the data is no picture, and a crop misleads."""
+CHECKED_TABLE = 2**21
+"""Entries, up to which other candidates are worth a second run of the estimator for tables."""
 SLOWER_LOW_RANK = ("tnn", "halrtc", "tctv")
 CUBE_TILING, EIGEN_TILING = Tiling(2**21, 64), Tiling(2**22, 1024, context=(1024, 32))
 CUBE, PICTURE, EIGEN = ((1.0, 0.5), (5, 4)), ((1.5, 0.6), (14, 6)), ((2.2, 0.7), (20, 9))
@@ -35,7 +39,9 @@ def complete(tensor: MaskedTensor, registry: Registry, period: int | None) -> Co
     window = surroundings(tensor.wanted, tensor.channels)
     blend = Blend(tensor.crop(window))
     enter_inpainters(blend, registry)
-    if period:
+    if len(blend.trial) == 1:
+        enter_if_promising(blend, "table", lambda: OnePass(TablePrior(period)), gain=0.1)
+    elif period:
         blend.enter("seasons", OnePass(partial(seasonal, period=period)))
     # On the scattered entries of one channel, another view adds nothing to what the denoisers do.
     enter_other_views(blend, registry, KINDS if tensor.channels > 1 else (*HOLES, "lost"))
@@ -56,16 +62,28 @@ def complete(tensor: MaskedTensor, registry: Registry, period: int | None) -> Co
     )
 
 
-def complete_table(tensor: MaskedTensor, period: int | None) -> Completion:
-    """The estimator for tables holds out gaps, blends and calibrates on its own."""
-    from lrtc.priors import table
+def complete_table(tensor: MaskedTensor, registry: Registry, period: int | None) -> Completion:
+    """The estimator for tables holds out gaps, blends and calibrates on its own.
 
-    values, missing = (x[0].cpu().numpy() for x in (tensor.values.double(), tensor.missing))
-    estimate, deviation = table.complete_table(values, missing, period)
+    A matrix with many columns may also be of low rank, or a picture after all.
+    """
+    prior, values = TablePrior(period), tensor.values
+    if min(values.shape[1:]) < NARROWEST_PICTURE or values.numel() > CHECKED_TABLE:
+        estimate, deviation = prior.with_deviation(values, tensor.missing)
+        return Completion(estimate, uncertainty=deviation, blend={"table": 1.0})
+    blend = Blend(tensor)
+    blend.enter("table", OnePass(prior), forced=True)
+    enter_if_promising(blend, "tnn", partial(_convex, "tnn"), gain=0.2)
+    if blend.sample(refiner := Passes(registry.refiner(), (2, 1)), KINDS, *CROP).mixed < 0.7:
+        blend.enter(registry.refiner_name, refiner)
+    alone = blend.shares.keys() == {"table"}
+    deviation = blend.guesses["table"][1].float() if alone else expected_errors(blend)
     return Completion(
-        torch.from_numpy(estimate)[None].to(tensor.values),
-        uncertainty=torch.from_numpy(deviation)[None],
-        blend={"table": 1.0},
+        blend.final,
+        blend.history,
+        converged=blend.converged,
+        uncertainty=deviation,
+        blend=blend.shares,
     )
 
 
@@ -95,7 +113,8 @@ def _convex(name: str) -> Candidate:
         return Convex(partial(Admm, settings=Solver(tolerance=3e-3)))
     # Without a rising mu, which would forget the start.
     method = replace(cast(LowRank, METHODS[name]), rising=False)
-    return Convex(partial(baselines.begin, method=method))
+    # Its differences wrap around, which would join a gap at one border to the opposite one.
+    return Convex(partial(baselines.begin, method=method), mirrored=name == "tctv")
 
 
 def _enter_low_rank(blend: Blend) -> None:

@@ -17,6 +17,7 @@ FEWEST = 6
 """Held-out entries, below which no estimate is honest."""
 FEWEST_BANDS = 3
 MOST = 40_000
+CHANCE = 1.5
 RIDGE = {"scattered": 0.002, "seen": 0.1, "unseen": 0.3, "lost": 0.05}
 COVERED = {
     "scattered": (0.93, 0.97),
@@ -37,10 +38,7 @@ def expected_errors(blend: Blend) -> Tensor:
     for kind in blend.present():
         gaps = blend.gaps([kind])
         held, wanted = (gaps & ~tensor.missing).cpu().numpy(), (gaps & tensor.missing).cpu().numpy()
-        if (
-            kind == "lost"
-            and np.count_nonzero(held.any(axis=(1, 2))) < FEWEST_BANDS * tensor.channels
-        ):
+        if kind == "lost" and _too_few_bands(held, wanted, tensor.channels):
             result[wanted] = _leave_one_out(blend).cpu().numpy()[wanted]
             continue
         errors = blend.errors(blend.trial, kind).abs().cpu().numpy()
@@ -59,6 +57,10 @@ def expected_errors(blend: Blend) -> Tensor:
         )
         for box, planes in final:
             np.copyto(result[box], model(planes), where=wanted[box])
+        # Real gaps can be harder than their copies in ways that no cue shows, as where they crowd.
+        least = blend.rms([kind]) * blend.difficulty[kind] / CHANCE
+        if 0 < (stated := np.sqrt(np.square(result[wanted]).mean())) < least:
+            result[wanted] *= least / stated
     return torch.from_numpy(result).to(tensor.values.device)
 
 
@@ -91,6 +93,14 @@ def _fit(
         return np.float32(level) * np.exp(bounded @ powers.astype(np.float32))
 
     return model
+
+
+def _too_few_bands(held: np.ndarray, lost: np.ndarray, channels: int) -> bool:
+    """The channels of a whole frame fail together, and so count as one."""
+    frames = np.reshape(lost.any(axis=(1, 2)), (-1, channels)).all(axis=1).any()
+    return bool(
+        np.count_nonzero(held.any(axis=(1, 2))) < FEWEST_BANDS * (channels if frames else 1)
+    )
 
 
 def _leave_one_out(blend: Blend) -> Tensor:

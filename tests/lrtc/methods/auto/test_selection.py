@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.interpolate import CubicSpline
+from scipy.interpolate import CubicSpline, griddata
 from scipy.ndimage import gaussian_filter
 
 import lrtc
@@ -75,3 +75,21 @@ def test_a_period_brings_a_lost_month_from_other_years(rms):
     cube = np.tile(rng.normal(size=(10, 12, 6)), 6) + np.linspace(0, 2, 36)
     missing = np.broadcast_to(np.isin(range(36), [8, 21]), cube.shape)
     assert rms(lrtc.complete(cube, missing, period=6).data, cube, missing) < 0.3
+
+
+def test_a_wide_matrix_of_low_rank_is_recovered(rms):
+    rng = np.random.default_rng(0)
+    matrix = rng.normal(size=(80, 2)) @ rng.normal(size=(2, 70))
+    missing = rng.random(matrix.shape) < 0.5
+    assert rms(lrtc.complete(matrix, missing).data, matrix, missing) < 0.01
+
+
+def test_a_smooth_field_is_no_worse_than_cubic_interpolation(rms):
+    rng = np.random.default_rng(0)
+    field = gaussian_filter(rng.normal(size=(48, 48)), 5)
+    missing = rng.random(field.shape) < 0.6
+    missing[[0, -1]] = missing[:, [0, -1]] = False
+    cubic = griddata(
+        np.argwhere(~missing), field[~missing], tuple(np.indices(field.shape)), "cubic"
+    )
+    assert rms(lrtc.complete(field, missing).data, field, missing) < rms(cubic, field, missing)

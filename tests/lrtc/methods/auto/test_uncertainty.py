@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter1d
 from scipy.stats import spearmanr
 
 import lrtc
@@ -50,3 +51,13 @@ def test_with_one_band_left_there_is_no_honest_estimate(photo):
     assert result.error is None
     assert np.isnan(result.uncertainty[..., 1]).all()
     assert "error" not in result.summary()
+
+
+@pytest.mark.parametrize("smooth", [False, True])
+def test_gaps_that_crowd_are_not_taken_for_easy_ones(smooth, rms):
+    factors = np.random.default_rng(0).normal(size=(2, 60, 2))
+    left, right = gaussian_filter1d(factors, 6, axis=1) if smooth else factors
+    matrix, missing = left @ right.T / (left @ right.T).std(), np.zeros((60, 60), bool)
+    missing[30:, ::2] = True
+    result = lrtc.complete(matrix, missing)
+    assert rms(result.data, matrix, missing) < min(3 * result.error + 1e-4, 0.05)
