@@ -19,8 +19,8 @@ T = TypeVar("T")
 
 KINDS = Gaps._fields
 HOLES = ("seen", "unseen")
-EXACT = 1e-6
-"""An RMS error that leaves nothing to gain in float32."""
+EXACT = 1e-5
+"""An RMS error that leaves nothing worth gaining in float32."""
 LEAST_SHARE = 0.04
 LEAST_GAIN = Gaps(seen=0.03, unseen=0.03, scattered=0.005, lost=0.02)
 """The share of the squared error that a candidate must remove. Holes give few independent samples,
@@ -105,7 +105,7 @@ class Blend:
         forced: bool = False,
     ) -> None:
         """Mix a candidate in. Where nothing could be held out, its share is `untested`."""
-        if not (kinds := self.present(kinds)):
+        if not (kinds := self.present(kinds)) or (self.rms(kinds) <= EXACT and not forced):
             return
         trial, shares = candidate.trial(self.hidden, self.trial, self.gaps(kinds)), {}
         for kind in kinds:
