@@ -1,7 +1,7 @@
 """From a folder of photos to the tables of both papers.
 
-    python examples/paper_tables.py my/photos outputs/tables            # hours, on a GPU
-    python examples/paper_tables.py my/photos outputs/trial --quick     # a minute, and no download
+    python examples/paper_tables.py my/photos outputs/tables            # wants a GPU
+    python examples/paper_tables.py my/photos outputs/trial --quick     # tiny, and no download
 
 It trains PIC-EC and CRUNet, and scores them on the tenth of the photos that neither has seen.
 """
@@ -41,7 +41,7 @@ def main() -> None:
             raise SystemExit(status)
         return folder
 
-    data = [f"data.root={quoted(arguments.photos)}", "data.split=[8,1,1]"]
+    data = [f"data.root={quoted(arguments.photos)}", "data.split=[8,1,1]", "data.split_by=shuffle"]
     picec = run("picec-train", "picec", *data)
     crunet = run("lrtc-train", "crunet", *data, "model=crunet_small")
 
