@@ -16,8 +16,8 @@ from lrtc.benchmark.scores import calibration, score
 from lrtc.benchmark.settings import Benchmark, Networks
 from lrtc.completion import complete
 from lrtc.methods.result import Completion
-from lrtc.priors.registry import network_kind
-from lrtc.settings import Inpaint, LowRank, Method
+from lrtc.priors.registry import GENERATOR, INPAINTERS, network_kind
+from lrtc.settings import Auto, Method
 from picec.errors import InputError
 from picec.experiments.records import Run, as_list, write_scores
 from picec.experiments.tables import markdown, write_table
@@ -68,15 +68,16 @@ class _Methods:
         names = ", ".join(settings.methods)
         chosen = [settings.method(name) for name in settings.methods if name not in PEERS]
         chosen += [settings.method(name, **{key: x}) for name, key, x in settings.variations]
-        if self.prior and all(isinstance(method, LowRank) for method in chosen):
+        if self.prior and not any(self._networks(method)["prior"] for method in chosen):
             raise InputError(f"the prior cannot act: there is no inpainter in {names}")
         for path, kind in self.kinds.items():
             if not any(path in self._networks(method)["weights"] for method in chosen):
                 raise InputError(f"prior.weights={path} cannot act: {names} will use no {kind}")
 
     def _networks(self, method: Method) -> dict[str, Any]:
-        prior = None if isinstance(method, LowRank) else self.prior
-        used = set(method.networks) - (set(Inpaint.networks) if prior else set())
+        prior = self.prior if GENERATOR in method.networks else None
+        replaced = {GENERATOR} if isinstance(method, Auto) else INPAINTERS
+        used = set(method.networks) - (replaced if prior else set())
         return {"prior": prior, "weights": [p for p, kind in self.kinds.items() if kind in used]}
 
     def __call__(self, name: str, case: BenchmarkCase, **changes: Any) -> Completion:

@@ -22,7 +22,7 @@ from picec.experiments.records import Run, write_scores
 from picec.experiments.tables import write_csv
 from picec.experiments.wandb_run import log_results, tracker
 from picec.io.image_grid import with_hole, write_sheet
-from picec.io.reading import Picture
+from picec.io.picture import Picture
 from picec.io.writing import write_picture
 from picec.metrics.inception import FEATURES
 from picec.utils.device import pick_device

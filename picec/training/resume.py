@@ -15,7 +15,7 @@ from picec.experiments.records import Run, is_first_rank, srun_step
 from picec.networks.shipped import SHIPPED
 from picec.training.settings import BETAS
 
-PATH_KEYS = ("data.root", "masks.root", "init")
+PATH_KEYS = ("data.root", "masks.root", "init", "stacks")
 """Saved as absolute paths, so that a run resumes from any folder."""
 
 
