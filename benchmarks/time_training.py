@@ -99,7 +99,14 @@ def experiments(folder: Path) -> None:
         logged = logged_rows(root / "run/completion")
         wait = statistics.fmean(v for r in logged for k, v in r.items() if "data_wait" in k)
         row(f"`picec-train`, 10 steps, {count:,} photos", *cost, 100 * wait)
-        scoring = ("methods=picec", "metrics=[l1,psnr,ssim]", "holes.squares=[96]", "holes.bins=[]")
+        scoring = ("methods=picec", "metrics=[l1,psnr,ssim]", "masks.squares=[96]", "masks.bins=[]")
         limit = f"limit={count // 10}"
-        cost = command("picec-evaluate", *common, *scoring, limit, f"hydra.run.dir={root}/scores")
+        cost = command(
+            "picec-evaluate",
+            *common,
+            *scoring,
+            "protocols=full",
+            limit,
+            f"hydra.run.dir={root}/scores",
+        )
         row(f"`picec-evaluate`, {count // 10} photos", *cost, "")

@@ -102,12 +102,9 @@ class PicEC(nn.Module):
         image = self.completion(known.image, torch.cat(maps, dim=1), hole)
         return Prediction(image, torch.where(hole, image.clamp(0, 1), known.image))
 
-    def forward(self, known: Layers, hole: Tensor, strokes: Tensor | None = None) -> Layers:
-        """The composite image, with the maps that guided it. `strokes` are a user's."""
+    def forward(self, known: Layers, hole: Tensor) -> Layers:
+        """The composite image, with the maps that guided it."""
         edges, colors = self.edges(known, hole).composite, self.colors(known, hole).composite
-        if strokes is not None:
-            lines, line_opacity, paint, paint_opacity = strokes.split([1, 1, 3, 1], dim=1)
-            edges, colors = edges.lerp(lines, line_opacity), colors.lerp(paint, paint_opacity)
         return Layers(self.image(known, edges, colors, hole).composite, edges, colors)
 
 

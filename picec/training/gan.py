@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor, nn
 
+from picec.errors import InputError
 from picec.losses import terms as losses
 from picec.training.module import Objective, TrainingModule
 from picec.training.schedules import adversarial_weight
@@ -52,6 +53,15 @@ class GANModule(TrainingModule):
         if self.discriminator is not None:
             optimizers.append(torch.optim.Adam(self.discriminator.parameters()))
         return optimizers
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_load_checkpoint(checkpoint)
+        saved, wanted = (
+            {key: x.shape for key, x in state.items() if key.startswith("discriminator.")}
+            for state in (checkpoint["state_dict"], self.state_dict())
+        )
+        if saved != wanted:
+            raise InputError(f"{self.name}: a stage that has begun keeps its discriminator")
 
     def training_step(self, batch: Any, index: int) -> None:
         if self.discriminator is not None and self.micro_batches > 1:

@@ -81,6 +81,11 @@ class TrainingModule(LightningModule, ABC):
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint[NETWORK] = describe_network(self.model)
 
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        [group] = checkpoint["optimizer_states"][0]["param_groups"]
+        if ("betas" in group) != (self.settings.optimizer == "adam"):
+            raise InputError(f"{self.name}: a stage that has begun keeps its optimizer")
+
     @property
     def has_idle_parameters(self) -> bool:
         """Whether a backward pass reaches only some of the parameters, which DDP must be told."""

@@ -111,6 +111,12 @@ def test_composites_keep_what_is_known_and_stay_in_range():
         assert 0 <= result.min() <= result.max() <= 1
 
 
+def test_the_light_generators_pass_known_pixels_through():
+    model, known = load_model(), random_layers(0)
+    assert torch.equal(model.colors(known, HOLE).raw * ~HOLE, known.colors * ~HOLE)
+    assert torch.equal(model.image(known, *known[1:], HOLE).raw * ~HOLE, known.image * ~HOLE)
+
+
 def test_the_papers_generators_see_nothing_of_the_smooth_fill():
     model, known, other = PicEC(Paper(width=4, blocks=0)).eval(), *map(random_layers, (0, 1))
     filled = Layers(*(torch.where(HOLE, a, b) for a, b in zip(other, known, strict=True)))

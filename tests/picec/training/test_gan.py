@@ -51,10 +51,12 @@ class Toy(GANModule):
 
 @pytest.fixture
 def trained(tmp_path_factory):
-    def train(pixel=0, color=0, steps=1, trainer=None, **adversary):
+    def train(pixel=0, color=0, steps=1, trainer=None, decay=0, **adversary):
         adversary = Adversary(**{"lr": 0.1, "first_weight": 1, "last_weight": 1} | adversary)
         weights = LossWeights(pixel=pixel, color=color)
-        toy = Toy(StageSettings(steps=steps, lr=0.01, weights=weights, adversary=adversary))
+        toy = Toy(
+            StageSettings(steps=steps, lr=0.01, decay=decay, weights=weights, adversary=adversary)
+        )
         data = LightningDataModule()
         data.train_dataloader = data.val_dataloader = lambda: DataLoader([PICTURES] * 9, None)
         toy.folder = tmp_path_factory.mktemp("toy")
@@ -112,6 +114,26 @@ def test_accumulated_batches_train_as_one_large_batch(trained):
     for optimizer in (0, 1):
         assert gradient(parts, optimizer) == pytest.approx(gradient(whole, optimizer), abs=1e-5)
     assert parts.global_step == 3
+
+
+def test_no_gradient_is_left_over_from_an_earlier_update(trained):
+    assert gradient(trained(color=5, steps=3, enabled=False)) == pytest.approx(5)
+    # A discriminator that stays at 0 is off by 1 on the real pictures.
+    assert gradient(trained(lr=0), optimizer=1) == pytest.approx(-1)
+
+
+def test_the_schedules_act(trained):
+    # Under a constant gradient, Adam moves by its learning rate.
+    toy = trained(color=1, steps=2, decay=1, enabled=False)
+    assert toy.model.bias.item() == pytest.approx(-1 - 0.01 - 0.005)
+    toy = trained(color=1, steps=2, balanced=True, first_weight=0.01, rise=[0, 1])
+    assert gradient(toy) == pytest.approx(1 - 0.1, rel=1e-4)
+
+
+@pytest.mark.parametrize(("pixel", "step"), [(1, 3), (0, 1)])
+def test_the_best_checkpoint_has_the_least_error(trained, pixel, step):
+    toy = trained(pixel, color=1, steps=3, enabled=False, trainer={"validate_every": 1})
+    assert read_checkpoint(toy.folder / "best.ckpt")["global_step"] == step
 
 
 def test_both_gradients_are_clipped(trained):

@@ -1,6 +1,7 @@
 import copy
 import csv
 import os
+import shutil
 import signal
 from dataclasses import replace
 
@@ -132,6 +133,13 @@ def test_a_loss_that_is_not_finite_stops_the_run_by_name(tiny, tmp_path, monkeyp
     assert read_checkpoint(tmp_path / "edge/latest.ckpt")["global_step"] == 2
 
 
+@pytest.mark.parametrize("change", ["optimizer=muon", "adversary.width=4", "adversary.enabled=no"])
+def test_a_begun_stage_keeps_its_optimizer_and_discriminator(tiny, trained_run, tmp_path, change):
+    shutil.copytree(trained_run / "edge", tmp_path / "edge")
+    with pytest.raises(InputError, match="has begun keeps"):
+        train(tiny("stages=[edge]", f"stage.edge.{change}"), Run(tmp_path))
+
+
 def test_scores_under_the_papers_protocol_are_labelled(tiny, trained_run, tmp_path):
     train(tiny("stages=[edge]", "trainer.max_steps=1", "data.leaking_maps=true"), Run(tmp_path))
     assert "leaking_maps" in (tmp_path / "scores.json").read_text()
@@ -143,6 +151,15 @@ def test_schedules():
     assert weights == pytest.approx([0.001, 0.001, 0.001**0.5, 1, 1])
     stage = StageSettings(steps=100, lr=1, warmup=3, decay=0.5)
     assert [learning_rate(stage, step) for step in (0, 3, 50, 75)] == [0.25, 1, 1, 0.5]
+
+
+def test_muon_keeps_its_direction_and_takes_a_scalar():
+    scalar = torch.zeros((), requires_grad=True)
+    optimizer = Muon([scalar], lr=0.01)
+    for gradient in (10.0, -1.0):
+        scalar.grad = torch.tensor(gradient)
+        optimizer.step()
+    assert scalar.item() == pytest.approx(-2 * 0.2 * 0.01, rel=0.01)
 
 
 def test_muon_steps_alike_in_strong_and_weak_directions():
@@ -211,6 +228,16 @@ def test_g3_gets_its_share_of_true_maps(batch, true_maps, trained, shares):
     true = torch.cat(seen).flatten(2).all(dim=2).float()
     assert true.mean(dim=0)[:2].tolist() == pytest.approx(shares, abs=0.12)
     assert true_maps != 0.25 or not torch.equal(seen[0], seen[1])
+
+
+def test_the_feature_discriminator_sees_each_picture_with_its_own_features(batch):
+    stage = stage_of("completion", adversary=Adversary(kind="features", width=4))
+    generated = stage.generate(batch)
+    for picture, features in (generated.real, generated.fake):
+        assert torch.equal(features, stage.perceptual.features(picture)[1])
+    [scores] = stage.discriminator(*generated.fake)
+    assert scores.shape == (4, 2, 4, 4)
+    assert all(x.any() for x in torch.autograd.grad(scores.sum(), generated.fake))
 
 
 def test_feature_matching_compares_the_fake_with_the_real(batch):
