@@ -13,16 +13,19 @@ stage:
     lr: 2e-3
     warmup: 50
     decay: 0.7
-    adversary: &adversary {width: 8, lr: 3e-4, balanced: true, first_weight: 0.01, last_weight: 0.1}
+    # D1 tells G1's soft lines from Canny's at a glance, so a stronger pull costs edges.
+    adversary: &narrow {width: 8, lr: 3e-4, balanced: true, first_weight: 0.002, last_weight: 0.02}
   color:
     <<: *small_crops
     steps: 1800
+    adversary: &adversary {<<: *narrow, first_weight: 0.01, last_weight: 0.1}
   completion:
     <<: *small_crops
     steps: 6000
     lr: 1.3e-3
     decay: 0.6
     weights: {perceptual: 0}
+    adversary: *adversary
   joint:
     <<: *small_crops
     steps: 2200
