@@ -13,7 +13,7 @@ perceptual:
   normalized: true
 stage:
   joint:
-    steps: 9000
+    steps: 7500
     batch_size: 4
     crop: 160
     lr: 5e-4
