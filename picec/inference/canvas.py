@@ -145,7 +145,9 @@ class Canvas:
 
 def _rgb(encoding: Encoding, channels: np.ndarray, hole: np.ndarray) -> np.ndarray:
     """With one known colour all over the hole, whatever lay there."""
-    image = np.require(np.broadcast_to(encoding.encode(channels), (*hole.shape, 3)), "f4", "CW")
+    image = np.require(
+        np.broadcast_to(encoding.encode(channels), (*hole.shape, 3)), "f4", ["C", "W"]
+    )
     image[hole] = image[np.unravel_index(hole.argmin(), hole.shape)]
     return image
 

@@ -68,8 +68,8 @@ class Scale:
 
     def unlimited(self, grey: bool) -> "Scale":
         """For a fill that may have colours which the photo lacks, such as a user's."""
-        ends = np.array([[self.black], [self.black + self.span]])
-        return Scale(self.black, self.span, *ends, grey)
+        low, high = np.array([[self.black], [self.black + self.span]])
+        return Scale(self.black, self.span, low, high, grey)
 
     def encode(self, channels: np.ndarray) -> np.ndarray:
         unit = channels.astype(np.result_type(channels, np.float32))
@@ -151,12 +151,13 @@ def label_values(channels: np.ndarray, hole: np.ndarray) -> np.ndarray | None:
     """
     if len(np.unique(channels[::5, ::5][~hole[::5, ::5]])) > MOST_LABELS * channels.shape[2]:
         return None
-    rest, counts = channels[~hole], {}
+    rest = channels[~hole]
+    counts: dict[tuple[float, ...], int] = {}
     while len(rest):
         if len(counts) == MOST_LABELS:
             return None
         other = (rest != rest[0]).any(axis=1)
-        counts[tuple(rest[0])], rest = len(rest) - np.count_nonzero(other), rest[other]
+        counts[tuple(rest[0])], rest = int((~other).sum()), rest[other]
     values = np.array(sorted(counts, key=lambda value: -counts[value]), channels.dtype)
     if not np.isfinite(values).all():
         return None

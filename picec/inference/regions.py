@@ -46,7 +46,9 @@ def regions(hole: np.ndarray) -> list[Region]:
 def _specks(hole: np.ndarray) -> list[Region]:
     """Their windows are squares of a few sizes, and so share batches. None if they are too many."""
     groups, windows, area = _Groups(hole, SPECK_CELL), {}, 0
-    for number in np.flatnonzero(groups.boxes[:, 2:].max(axis=1) <= SPECK // SPECK_CELL + 3):
+    for number in np.flatnonzero(
+        groups.boxes[:, 2:].max(axis=1) <= SPECK // SPECK_CELL + 3
+    ).tolist():
         box = groups.bounds(number)
         side = -(-(4 * max(part.stop - part.start for part in box) + 16) // 16) * 16
         rows, columns = (
@@ -55,7 +57,7 @@ def _specks(hole: np.ndarray) -> list[Region]:
             )
             for part, end in zip(box, hole.shape, strict=True)
         )
-        windows[int(number)] = rows, columns
+        windows[number] = rows, columns
         if (area := area + side**2) > hole.size:
             return []
     return [groups.region(*entry) for entry in windows.items()]

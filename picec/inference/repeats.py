@@ -93,7 +93,7 @@ def _copied(
     weights = usable * np.square(least / sources.errors / (1 + strays))
     weights = weights * 0.5 ** np.arange(grey.shape[1], dtype=np.float32) + 1e-30
     weights /= weights.sum(axis=1, keepdims=True)
-    return np.einsum("nk,nkc->nc", weights, colors), usable.any(axis=1)
+    return np.einsum("nk,nkc->nc", weights, colors), usable.sum(axis=1) > 0
 
 
 def _moved(points: Points, offsets: np.ndarray, hole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

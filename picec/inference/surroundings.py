@@ -39,10 +39,10 @@ class Surroundings:
         self.cells = np.flatnonzero(cells_holding(wanted, side))
         rows, columns = (side * x + side // 2 for x in np.divmod(self.cells, self.grid[1]))
         self.centres = rows.clip(max=height - 1), columns.clip(max=width - 1)
-        here, there = (np.float32(np.divmod(x, self.grid[1])) for x in (self.cells, homes))
+        here, there = (np.array(np.divmod(x, self.grid[1]), "f4") for x in (self.cells, homes))
         squares = sum(np.subtract.outer(a, b) ** 2 for a, b in zip(here, there, strict=True))
         self._weights = 1 / np.square(squares + 1)
-        self._weights /= (self._weights @ np.float32(self.counts))[:, None]
+        self._weights /= (self._weights @ self.counts.astype("f4"))[:, None]
 
     def cell_of(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         return rows // self.side * self.grid[1] + columns // self.side
@@ -61,7 +61,7 @@ class Surroundings:
     def variances(self, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each cell, that of its surroundings within cells, and that between them."""
         colors = image[self.points]
-        of_means = self._spread(self._totals(colors) ** 2 / np.float32(self.counts)[:, None])
+        of_means = self._spread(self._totals(colors) ** 2 / self.counts.astype("f4")[:, None])
         within, between = self.mean(colors**2) - of_means, of_means - self.mean(colors) ** 2
         return within.mean(axis=1).clip(min=0), between.mean(axis=1).clip(min=0)
 
