@@ -45,6 +45,12 @@ def test_flat_regions_keep_their_colours_and_specks_vanish():
     np.testing.assert_array_equal(color_map(flat, fit_palette(flat, nothing)), bands)
 
 
+def test_the_second_median_removes_lone_labels():
+    flat = np.full((9, 9, 3), 120, np.uint8)
+    flat[4, 4] = 135
+    assert not color_map(flat, np.float32([[0] * 3, [255] * 3, [255, 0, 0]])).any()
+
+
 def test_the_palette_is_as_good_as_k_means_on_all_pixels(photo):
     nothing = np.zeros(photo.shape[:2], bool)
     flat = flatten(photo)

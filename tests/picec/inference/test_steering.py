@@ -1,11 +1,13 @@
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from picec import InputError
 from picec.data.samples import sample_square
 from picec.inference.pictures import Damaged, Sketch
-from picec.inference.steering import defer_to_sketch, map_pictures, pinned
+from picec.inference.steering import defer_to_sketch, halved_sketch, map_pictures, pinned
 
 
 @pytest.mark.parametrize("size", [128, 320])
@@ -66,6 +68,16 @@ def test_a_pattern_goes_on_unless_a_dab_goes_against_it(square, color, follows):
     steered[hole & (image[..., 0] > 0.5)] = 0.4
     defer_to_sketch(result := image.copy(), steered, drawn, hole)
     np.testing.assert_array_equal(result, image if follows else steered)
+
+
+@given(st.integers(0, 6), st.integers(0, 7))
+def test_any_marked_pixel_outlives_halving(row, column):
+    mark = np.zeros((7, 8), bool)
+    mark[row, column] = True
+    line = np.uint8(255) * mark
+    small = halved_sketch(Sketch(line, mark, np.dstack([line] * 3), mark))
+    for plane in small:
+        assert np.argwhere(np.atleast_3d(plane)[..., 0]).tolist() == [[row // 2, column // 2]]
 
 
 def test_a_drawing_of_another_size_is_refused(inpainter, photo, hole):
