@@ -5,9 +5,9 @@ from functools import partial
 
 from lrtc.methods.blending import EXACT, HOLES, KINDS, Blend, Score
 from lrtc.methods.candidates import LARGE, ByChannel, Candidate, OnePass, Passes, Swapped
+from lrtc.operators.smoothing import average_of_neighbours
 from lrtc.priors.inpainters import Prior
 from lrtc.priors.linear import (
-    average_of_neighbours,
     cubic_spline,
     least_curvature,
     lost_planes,

@@ -3,6 +3,10 @@
 import torch
 from torch import Tensor
 
+from lrtc.operators.tiling import Tiling, Window, by_tiles
+
+AVERAGE_TILING = Tiling(2**21, 128, (8, 8, 8), (4, 4))
+
 
 def smooth(stacks: Tensor, times: int = 1, axes: tuple[int, ...] = (-3, -2, -1)) -> Tensor:
     """A binomial filter, of variance `times` / 2 along each of the `axes`."""
@@ -20,3 +24,12 @@ def local_average(data: Tensor, missing: Tensor, fallback: Tensor) -> Tensor:
     for total, weight in (smooth(narrow, 3), narrow):
         fallback = (total + 0.003 * fallback) / (weight + 0.003)
     return torch.where(missing, fallback, data)
+
+
+def average_of_neighbours(estimate: Tensor, missing: Tensor, channels: int = 1) -> Tensor:
+    """The same in tiles around the gaps, as a prior."""
+
+    def tile(window: Window) -> Tensor:
+        return local_average(estimate[window], missing[window], estimate[window])
+
+    return by_tiles(tile, estimate, AVERAGE_TILING(missing))

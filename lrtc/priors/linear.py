@@ -1,4 +1,4 @@
-"""The simple priors that a user would script: averages, splines and regression on other bands."""
+"""The simple priors that a user would script: splines, seasons and regression on other bands."""
 
 from itertools import combinations_with_replacement
 
@@ -6,26 +6,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lrtc.operators.smoothing import local_average
 from lrtc.operators.tiling import Tiling, Window, by_tiles
 from lrtc.operators.transforms import principal_axes
 from lrtc.problem.masked_tensor import MaskedTensor
 from picec.guides.push_pull import smooth_fill
 
-AVERAGE_TILING = Tiling(2**21, 128, (8, 8, 8), (4, 4))
 REGRESSION_TILING = Tiling(2**21, 64, (16, 32, 32), (32, 48))
 CURVATURE_TILING, CURVATURE_STEPS = Tiling(2**20, 128, context=(8, 8)), 120
 KNOTS = 8
 """On each side. A farther plane has under 1e-4 of the weight in a cubic spline."""
 PREDICTORS, NEIGHBOURHOODS, CURVED = 24, 4, 4
 SAMPLES = 6000
-
-
-def average_of_neighbours(estimate: Tensor, missing: Tensor, channels: int = 1) -> Tensor:
-    def tile(window: Window) -> Tensor:
-        return local_average(estimate[window], missing[window], estimate[window])
-
-    return by_tiles(tile, estimate, AVERAGE_TILING(missing))
 
 
 def lost_planes(missing: Tensor, axis: int) -> Tensor:

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lrtc.priors.linear import average_of_neighbours
+from lrtc.operators.smoothing import average_of_neighbours
 from lrtc.problem.masked_tensor import MaskedTensor
 from lrtc.problem.missing import MAX_CHANNELS, as_frames
 from lrtc.problem.units import GAP, common_units, ordinary_range, standard_units
