@@ -18,8 +18,8 @@ from picec.utils.threads import thread_map
 
 LEAST_CONTEXT = 24
 """What a network sees around a tile. It grows with the hole's depth."""
-MOST_FOR_GRAIN = 768**2
-"""In a larger picture, matching patches at full size would take longer than all the rest."""
+MOST_FOR_GRAIN = 384**2
+"""In a larger picture, matching patches again at full size would make the painter wait."""
 RIM = 8
 """How much of a deep hole's rim is redone at each size."""
 
