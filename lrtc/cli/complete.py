@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lrtc.cli.gaps import Masks
 from lrtc.cli.outputs import check_targets
 from lrtc.io import Options, Stored, check_writable, open_tensor, write_tensor
+from lrtc.io.preview import write_preview
 from lrtc.io.registry import kind_of
 from lrtc.pieces.lazy import Values
 from lrtc.pieces.overlay import constant
@@ -20,6 +21,9 @@ from lrtc.settings import METHODS, Auto, Dap, Method
 from picec.errors import InputError
 from picec.io.writing import image_format
 from picec.utils.progress import showing_progress
+
+if TYPE_CHECKING:
+    from lrtc.cli.filling import Filled, Filler
 
 
 def run(arguments: Namespace) -> None:
@@ -31,47 +35,45 @@ def run(arguments: Namespace) -> None:
         masks = Masks(arguments, options, scratch)
         _check(arguments, options, variables, masks)
 
-        from lrtc.cli.filling import Filler
-        from lrtc.completion import complete
+        fill = _filler(arguments, method, scratch)
+        results = [(variable, fill(variable, masks.gaps(variable))) for variable in variables]
+        _write(arguments, options, results)
 
-        settings = {name: getattr(arguments, name) for name in ("weights", "prior", "device")}
-        bounds = tuple(arguments.bounds) if arguments.bounds else None
-        fill = Filler(
-            partial(complete, method=method, progress=True, bounds=bounds, **settings),
-            arguments.period,
-            scratch,
-            isinstance(method, Auto) and bool(arguments.uncertainty or arguments.preview),
-            with_tainted=kind_of(output) == "video",
-        )
-        results = [fill(variable, masks.gaps(variable)) for variable in variables]
 
-        completed = [
-            replace(variable, values=result.values, filled=result.where, missing=result.missing)
-            for variable, result in zip(variables, results, strict=True)
-        ]
-        write_tensor(_together(completed), output, options)
-        for variable, result in zip(variables, results, strict=True):
-            name = f", {variable.name}" * (len(variables) > 1)
-            print(f"{output}{name}: {result.summary.summary()}")
-        if not any(result.summary.filled for result in results):
-            print(_why_nothing(arguments))
-        for layer, field in (("uncertainty", "uncertainty"), ("filled", "where")):
-            if path := getattr(arguments, layer):
-                arrays = [getattr(result, field) for result in results]
-                write_tensor(_layer(variables, layer, arrays), path, options)
-        if arguments.preview:
-            from lrtc.io.preview import write_preview
+def _filler(arguments: Namespace, method: Method, scratch: Path) -> "Filler":
+    from lrtc.cli.filling import Filler
+    from lrtc.completion import complete
 
-            variable, result = max(
-                zip(variables, results, strict=True), key=lambda pair: pair[1].summary.filled
-            )
-            write_preview(
-                result.values,
-                result.where,
-                arguments.preview,
-                result.uncertainty,
-                variable.band_axis,
-            )
+    settings = {name: getattr(arguments, name) for name in ("weights", "prior", "device")}
+    bounds = tuple(arguments.bounds) if arguments.bounds else None
+    shown = bool(arguments.uncertainty or arguments.preview)
+    return Filler(
+        partial(complete, method=method, progress=True, bounds=bounds, **settings),
+        arguments.period,
+        scratch,
+        with_uncertainty=shown and isinstance(method, Auto),
+        with_tainted=kind_of(arguments.output) == "video",
+    )
+
+
+def _write(arguments: Namespace, options: Options, results: list[tuple[Stored, "Filled"]]) -> None:
+    completed = [
+        replace(variable, values=result.values, filled=result.where, missing=result.missing)
+        for variable, result in results
+    ]
+    write_tensor(_together(completed), arguments.output, options)
+    for variable, result in results:
+        name = f", {variable.name}" * (len(results) > 1)
+        print(f"{arguments.output}{name}: {result.summary.summary()}")
+    variable, most = max(results, key=lambda pair: pair[1].summary.filled)
+    if not most.summary.filled:
+        print(_why_nothing(arguments))
+    for layer, field in (("uncertainty", "uncertainty"), ("filled", "where")):
+        if path := getattr(arguments, layer):
+            arrays = [getattr(result, field) for _, result in results]
+            write_tensor(_layer(completed, layer, arrays), path, options)
+    if path := arguments.preview:
+        write_preview(most.values, most.where, path, most.uncertainty, variable.band_axis)
 
 
 def _method(arguments: Namespace) -> Method:

@@ -44,9 +44,8 @@ class Filler:
         values, shape = data.values, data.values.shape
 
         def solve(block: np.ndarray, unused: np.ndarray, box: Box) -> Completion:
-            return self._solve(
-                data, block, unused, None if gaps.keep is None else gaps.keep[box], box
-            )
+            keep = None if gaps.keep is None else gaps.keep[box]
+            return self._solve(data, block, unused, keep, box)
 
         wanted, unused = apart(gaps.unused, gaps.keep), gaps.unused
         if gaps.keep is not None:
@@ -60,10 +59,8 @@ class Filler:
             margins = context(shape, data.band_axis, self.period)
             found, sheet = patches(values, unused, solve, margins, wanted), Overlay
         completed, where = sheet(values, self.scratch), sheet(constant(values, False), self.scratch)
-        errors, tally = (
-            sheet(constant(values, np.float32(0)), self.scratch),
-            Tally(shape, data.band_axis),
-        )
+        errors = sheet(constant(values, np.float32(0)), self.scratch)
+        tally = Tally(shape, data.band_axis)
         for patch in found:
             box, result = patch.box, patch.result
             filled = patch.filled & gaps.missing[box] if data.taint else patch.filled

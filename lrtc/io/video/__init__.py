@@ -12,7 +12,7 @@ from lrtc.io.planes import sharing
 from lrtc.io.stored import Options, Stored
 from lrtc.io.video import streams
 from lrtc.io.video.clip import probe
-from lrtc.io.video.encoding import Job
+from lrtc.io.video.encoding import Encoding
 from lrtc.io.video.streams import CONTAINERS
 from lrtc.pieces.lazy import reshaped
 from picec.errors import InputError
@@ -40,30 +40,34 @@ def _tainted(step: tuple[int, int], missing: np.ndarray) -> np.ndarray:
     return missing if shared is None else shared
 
 
-def _job(stored: Stored, path: Path, options: Options) -> Job:
+def _encoding(stored: Stored, path: Path, options: Options) -> Encoding:
     if path.suffix.lower() not in CONTAINERS:
         raise InputError(f"video is written as one of {', '.join(CONTAINERS)}")
-    return Job(stored, CONTAINERS[path.suffix.lower()], options)
+    return Encoding(stored, CONTAINERS[path.suffix.lower()], options)
 
 
 def check(stored: Stored, path: Path, options: Options) -> list[Path]:
     """Writes one frame and all other streams, since only FFmpeg knows what a container takes."""
-    job = _job(stored, path, options)
+    encoding = _encoding(stored, path, options)
     try:
         with Path(os.devnull).open("wb") as nowhere:
-            job.encode(nowhere, count=1)
+            encoding.encode(nowhere, count=1)
     except (av.FFmpegError, ValueError) as error:
         raise InputError(
             f"cannot hold this video ({getattr(error, 'strerror', error)}); "
             "write a .mkv file, without --crf if a side is odd"
         ) from error
-    if job.lost:
-        log.warning("%s cannot keep the %s", path, " and the ".join(job.lost))
-    if job.lossless and job.kind in ("mp4", "mov") and not (options.lossless or stored.layer):
+    if encoding.lost:
+        log.warning("%s cannot keep the %s", path, " and the ".join(encoding.lost))
+    if (
+        encoding.crf is None
+        and encoding.kind in ("mp4", "mov")
+        and not (options.lossless or stored.layer)
+    ):
         log.warning("%s is lossless, which few players show; --crf 15 plays anywhere", path)
     return [path]
 
 
 def write(stored: Stored, path: Path, options: Options) -> None:
     with atomic_write(path) as file:
-        _job(stored, path, options).encode(file)
+        _encoding(stored, path, options).encode(file)

@@ -11,7 +11,7 @@ import av
 import numpy as np
 from av.video.frame import PictureType
 
-from lrtc.io.planes import PACKED, Layout
+from lrtc.io.planes import PACKED, UNSPECIFIED, Layout
 from lrtc.io.stored import Options, Stored, cannot_hold
 from lrtc.io.video import codecs, streams
 from lrtc.io.video.clip import COLOR, Clip, Display, Timing
@@ -23,44 +23,40 @@ PLAIN = {shape: name for name, shape in PACKED.items()} | {(1, 8): "gray", (1, 1
 """FFmpeg's name for an array's channels and bits."""
 
 
-class Job:
+class Encoding:
     """One file to write: all the choices, made before the first frame."""
 
     def __init__(self, stored: Stored, kind: str, options: Options) -> None:
-        self.kind, self.lost = kind, []
         clip = stored.details if isinstance(stored.details, Clip) else None
+        self.kind = kind
+        self.lost: list[str] = []
+        """In words, what the file cannot keep."""
         self.timing = self._timing(clip)
         self.clip = clip = None if stored.layer else clip
-        crf = None if stored.layer else options.crf
-        if crf is None and clip and clip.lossy_mp4 and kind in ("mp4", "mov"):
-            crf = None if options.lossless else codecs.HIGH_QUALITY
-        self.lossless = crf is None
-        source = clip.layout if clip else _layout_of(stored)
-        properties = dict(clip.properties) if clip else {}
-        self.display = clip.display if clip else Display()
-        # AVI has no display matrix, so its frames are turned instead.
-        turned = kind == "avi" and self.display.turns
-        if turned:
-            if self.display.swaps and "sample_aspect_ratio" in properties:
-                properties["sample_aspect_ratio"] **= -1
-            self.display, source = Display(), _layout_of(stored)
-        self.encoder = encoder = codecs.choose(
-            kind, stored.values.shape[:2], source, properties, crf
+        self.crf = None if stored.layer else _quality(clip, kind, options)
+        self.source, self.display, properties = _layout_of(stored), Display(), {}
+        if clip:
+            properties = dict(clip.properties)
+            if kind != "avi" or not clip.display.turns:
+                self.source, self.display = clip.layout, clip.display
+            elif clip.display.swaps and "sample_aspect_ratio" in properties:
+                properties["sample_aspect_ratio"] **= -1  # AVI's frames are turned instead
+        self.encoder = codecs.choose(
+            kind, stored.values.shape[:2], self.source, properties, self.crf
         )
-        same = encoder.layout.pixel_format in (
-            source.pixel_format,
-            source.pixel_format.replace("j", ""),
+        target = self.encoder.layout
+        self.converts = target.pixel_format.replace("j", "") != self.source.pixel_format.replace(
+            "j", ""
         )
-        self.values = self.display.stored(_with_channels(stored.values))
-        self.filled = None
-        if clip and same and not turned and stored.filled is not None:
-            self.filled = self.display.stored(_with_channels(stored.filled))
+        self.values, self.filled = self.display.stored(_with_channels(stored.values)), None
         self.kept: list[int] = []
         if clip:
+            if self.source is clip.layout and not self.converts and stored.filled is not None:
+                self.filled = self.display.stored(_with_channels(stored.filled))
             self.kept, lost = streams.sorted_out(clip.path, kind)
-            self.lost += lost + ["HDR metadata"] * (not codecs.add_hdr(encoder, clip.hdr))
-        self.lost += ["transparency"] * (len(source.steps) > len(encoder.layout.steps))
-        self.lost += [f"depth of {source.bits} bits"] * (source.bits > encoder.layout.bits)
+            self.lost += lost + ["HDR metadata"] * (not codecs.add_hdr(self.encoder, clip.hdr))
+        self.lost += ["transparency"] * (len(self.source.steps) > len(target.steps))
+        self.lost += [f"depth of {self.source.bits} bits"] * (self.source.bits > target.bits)
 
     def _timing(self, clip: Clip | None) -> Timing:
         timing = clip.timing if clip else Timing()
@@ -115,6 +111,11 @@ class Job:
                 yield self._painted(self.clip, self.filled, index)
             return
         for pixels in frames(self.values):
+            if self.converts and self.source.matrix is None:  # raw video's channels are no RGB yet
+                planes = self.source.planes(pixels)
+                pixels = replace(self.source, matrix=UNSPECIFIED).pixels(
+                    planes, *whole(planes[0].shape)
+                )
             yield self._frame(layout.planes(_fitted(pixels, layout)))
 
     def _painted(self, clip: Clip, filled: Lazy, index: int) -> Any:
@@ -139,6 +140,12 @@ class Job:
         for name in COLOR:
             setattr(frame, name, self.encoder.properties.get(name, getattr(frame, name)))
         return frame
+
+
+def _quality(clip: Clip | None, kind: str, options: Options) -> int | None:
+    """The constant rate factor, or None for no loss."""
+    again = clip and clip.lossy_mp4 and kind in ("mp4", "mov") and not options.lossless
+    return codecs.HIGH_QUALITY if options.crf is None and again else options.crf
 
 
 def _with_channels(values: Values) -> Values:

@@ -23,3 +23,10 @@ def test_raw_video_needs_its_size_and_keeps_its_bytes(lrtc_complete, sample):
     with av.open("b.mkv") as file:
         frames = b"".join(frame.to_ndarray().tobytes() for frame in file.decode())
     assert frames == Path("b.yuv").read_bytes()
+
+
+def test_deep_raw_video_keeps_its_colour_in_a_lossy_file(lrtc_complete):
+    planes = np.array([145, 54, 34], "<u2").repeat(32 * 48) << 8  # green in BT.601
+    Path("a.yuv").write_bytes(planes.tobytes())
+    lrtc_complete("a.yuv -o b.webm --size 48x32 --pixel-format yuv444p16le --crf 5")
+    assert abs(read_tensor(Path("b.webm")).values[..., 0] - [0, 255, 0]).max() <= 3
