@@ -83,11 +83,13 @@ class Filler:
     def _solve(
         self, data: Stored, block: np.ndarray, unused: np.ndarray, keep: Any, box: Box
     ) -> Completion:
-        given, band_axis = (
-            (data.labelled(block, box), None) if data.labelled else (block, data.band_axis)
-        )
         result = self.complete(
-            given, unused, band_axis=band_axis, period=self.period, keep_missing=keep
+            data.labelled(block, box) if data.labelled else block,
+            unused,
+            band_axis=None if data.labelled else data.band_axis,
+            period=self.period,
+            keep_missing=keep,
+            labels=data.labels or None,
         )
         values, errors = np.asarray(result.data).reshape(block.shape), result.uncertainty
         if data.indexed and unused.any():

@@ -1,8 +1,11 @@
 import tracemalloc
 from pathlib import Path
 
+import nibabel
 import numpy as np
 import pytest
+import tifffile
+from spectral.io import envi
 
 from picec.errors import InputError
 
@@ -51,3 +54,20 @@ def test_a_piece_that_fails_leaves_nothing(lrtc_complete, sample, monkeypatch):
         lrtc_complete("a.npy -o b.npy --missing hole.png")
     assert len(lrtc_complete.calls) == 1
     assert sorted(path.name for path in Path().iterdir()) == ["a.npy", "hole.png"]
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"), [("legend.tif", True), ("ramp.tif", None), ("a.nii", True), ("a.hdr", True)]
+)
+def test_the_solver_hears_of_classes_that_a_file_declares(lrtc_complete, sample, name, labels):
+    codes, ramp = sample.grey // 4, np.tile(np.arange(256, dtype="u2") * 257, (3, 1))
+    for file, colors in (
+        ("ramp", ramp),
+        ("legend", np.random.default_rng(0).permuted(ramp, axis=1)),
+    ):
+        tifffile.imwrite(f"{file}.tif", np.moveaxis(codes, 2, 0), colormap=colors)
+    (scan := nibabel.Nifti1Image(codes, np.eye(4))).header.set_intent("label")
+    scan.to_filename("a.nii")
+    envi.save_classification("a.hdr", codes)
+    lrtc_complete(f"{name} -o b.npy --missing hole.png")
+    assert lrtc_complete.calls[0].labels is labels
