@@ -73,7 +73,7 @@ def read(path: Path, options: Options) -> Stored:
         values = np.stack([part.asarray() for part in parts]).reshape(shape)
         stack = Stack(order, _saving(file, axes))
         no_data, paletted = page.tags.valueof(NO_DATA_TAG), page.colormap is not None
-        labels = paletted and is_legend(np.transpose(page.colormap), int(values.max()))
+        labels = paletted and is_legend(np.asarray(page.colormap).T, int(values.max()))
     extras = ["georeference"] * bool(geo) + ["palette"] * paletted
     no_data = None if no_data is None else float(no_data)
     return Stored(values.transpose(order), stack, extras, no_data, labels=labels, indexed=paletted)

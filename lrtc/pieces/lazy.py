@@ -186,7 +186,8 @@ def profile(mask: np.ndarray, axis: int) -> np.ndarray:
     reduced, order = unbroadcast(mask), storage_order(mask)
     # The slower axes go first, since NumPy crawls along a short last one.
     for slower in order[: order.index(axis)]:
-        reduced = reduced.any(axis=slower, keepdims=True) if reduced.shape[slower] > 1 else reduced
+        if reduced.shape[slower] > 1:
+            reduced = np.asarray(reduced.any(axis=slower, keepdims=True))
     others = tuple(set(range(mask.ndim)) - {axis})
     return np.flatnonzero(np.broadcast_to(reduced.any(axis=others), mask.shape[axis]))
 
