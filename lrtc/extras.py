@@ -14,5 +14,5 @@ def needing_science() -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise InputError(
             f"this needs {error.name}, which comes with the extra `science`: "
-            "pip install 'picec[science]'"
+            "in a clone, pip install '.[science]'"
         ) from error

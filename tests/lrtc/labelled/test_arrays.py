@@ -148,5 +148,5 @@ def test_a_cluster_fills_a_hole_across_chunks():
 def test_the_extra_is_named_when_a_library_is_missing(monkeypatch):
     lazy = field("time", "lat", "lon").chunk()
     monkeypatch.setitem(sys.modules, "lrtc.labelled.chunked", None)
-    with pytest.raises(InputError, match=r"picec\[science\]"):
+    with pytest.raises(InputError, match=r"\.\[science\]"):
         lrtc.complete(lazy)
