@@ -19,7 +19,8 @@ PATIENCE = 4
 
 def invent(clip: Clip, unseen: np.ndarray, inpaint: Inpaint) -> None:
     """Fill the `unseen` pixels of the clip's frames. Where several keys reach, they are blended."""
-    pending = unseen.copy()
+    # What other frames supplied now serves as the rim.
+    clip.holes, pending = unseen, unseen.copy()
     counts = np.array([np.count_nonzero(mask) for mask in pending])
     weights = {int(index): np.zeros(counts[index], np.float32) for index in counts.nonzero()[0]}
     while counts.any():

@@ -62,7 +62,8 @@ class Target:
         self._to_context = np.linalg.inv(self._from_context)
         self._in_context = moved(self.places, self._to_context @ clip.to_view)
         in_window = moved(self.context, clip.to_frame) - self.places[0, 0]
-        self.sought = np.flatnonzero(sample(wanted.astype(np.float32), in_window, 0) > 0.01)
+        thick = grown(wanted, reduction // 2).astype(np.float32)
+        self.sought = np.flatnonzero(sample(thick, in_window, 0) > 0.01)
         """The wanted pixels in the flattened context."""
 
     def inside(self, picture: np.ndarray) -> np.ndarray:

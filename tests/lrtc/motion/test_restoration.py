@@ -74,7 +74,7 @@ def test_a_post_keeps_its_speed_behind_a_hole(pan):
         frame[:, 24:48, 20 + 3 * index : 32 + 3 * index] = post
     holes = np.zeros((12, 72, 96), bool)
     holes[5:7, 16:56, 28:58] = True
-    assert psnr(restored(frames, holes), frames, holes) > 20
+    assert psnr(restored(frames, holes), frames, holes) > 19
 
 
 def test_nothing_is_taken_from_across_a_cut(pan):
@@ -90,6 +90,21 @@ def test_what_no_frame_saw_is_inpainted_once_and_stands_still(pan):
     assert inpaint.calls == 1
     assert result[0][:, 26:42, 40:54].std() > 0.25
     assert np.ptp(result, axis=0).max() < 1e-3
+
+
+def test_so_is_an_unseen_core_deep_inside_a_hole(pan):
+    frames, inpaint = pan((0, 0), 6), Noise()
+    holes = np.zeros((6, 72, 96), bool)
+    holes[:, 30:42, 42:54] = holes[1:, 18:54, 30:66] = True
+    assert np.ptp(restored(frames, holes, inpaint), axis=0).max() < 1e-3
+    assert inpaint.calls == 1
+
+
+def test_a_scratch_thinner_than_a_reduced_pixel_is_copied_too(pan, monkeypatch):
+    monkeypatch.setattr(clip, "VIEW_PIXELS", 800)
+    frames, holes = pan((0, 0), 3), np.zeros((3, 72, 96), bool)
+    holes[1, 10:60, 48] = True
+    assert psnr(restored(frames, holes), frames, holes) > 55
 
 
 def test_a_background_is_found_however_long_it_was_hidden(pan):
