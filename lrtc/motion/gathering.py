@@ -74,30 +74,43 @@ def _sources(target: Target, direction: int) -> Iterator[tuple[Source, int, bool
     its distance in frames, and whether it follows the flow.
     """
     clip, camera, index = target.clip, np.eye(3), target.index
-    places: np.ndarray | None = target.context
-    count, idle = np.zeros(len(target.sought), int), 0
-    while (count < ENOUGH).any() and clip.joined(index, index + direction):
+    places, rigid, free = target.context, _Tally(target), _Tally(target)
+    while clip.joined(index, index + direction):
         motion, index = clip.motion(index, index + direction), index + direction
-        distance, view = abs(index - target.index), clip.views[index]
-        camera = motion.camera @ camera
-        following = places is not None and distance <= FLOW_REACH and idle < PATIENCE
+        distance, camera = abs(index - target.index), motion.camera @ camera
+        following = distance <= FLOW_REACH and free.idle < PATIENCE and not free.full
+        if rigid.full and not following:
+            return
         due = distance in DISTANCES or not clip.joined(index, index + direction)
-        if not (following or due):
-            continue
-        places = motion(places) if places is not None and following else None
-        seen = view.sees(moved(target.context, camera))
-        seen = (seen if places is None else seen | view.sees(places)).take(target.sought)
-        new, scarce = (seen & (count == 0)).mean(), (seen & (count < ENOUGH)).mean()
-        idle = 0 if seen.any() else idle + 1
-        if not (new > MUCH or (due and (new > 0 or scarce > WORTHWHILE))):
-            continue
-        camera = target.align_rigidly(index, camera)
-        rigid = moved(target.context, camera)
-        seen = view.sees(rigid)
-        yield target.source(index, target.rigid_places(camera)), distance, False
-        if places is not None:
+        if (due or following) and rigid.wants(index, moved(target.context, camera), due):
+            camera = target.align_rigidly(index, camera)
+            rigid.add(index, moved(target.context, camera))
+            yield target.source(index, target.rigid_places(camera)), distance, False
+        if following and free.wants(index, places := motion(places), due):
             places = target.align_freely(index, places)
-            seen &= view.sees(places)
-            if length(places - rigid).take(target.sought).mean() > SAME:
+            free.add(index, places)
+            apart = length(places - moved(target.context, camera)).take(target.sought).mean()
+            if apart > SAME or rigid.last != index:
                 yield target.source(index, target.free_places(places)), distance, True
-        count += seen.take(target.sought)
+
+
+class _Tally:
+    """How many sources one guess of the motion has found for each wanted pixel of a view."""
+
+    def __init__(self, target: Target) -> None:
+        self.target, self.counts = target, np.zeros(len(target.sought), int)
+        self.size = max(len(self.counts), 1)
+        self.full, self.idle, self.last = False, 0, target.index
+
+    def _seen(self, index: int, places: np.ndarray) -> np.ndarray:
+        return self.target.clip.views[index].sees(places).take(self.target.sought)
+
+    def wants(self, index: int, places: np.ndarray, due: bool) -> bool:
+        counts = self.counts[self._seen(index, places)]
+        self.idle = 0 if len(counts) else self.idle + 1
+        new, scarce = (np.count_nonzero(counts < least) / self.size for least in (1, ENOUGH))
+        return bool(new > MUCH or (due and (new > 0 or scarce > WORTHWHILE)))
+
+    def add(self, index: int, places: np.ndarray) -> None:
+        self.counts += self._seen(index, places)
+        self.full, self.last = bool((self.counts >= ENOUGH).all()), index
