@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+# The tests are too small to gain from threads, so each core runs its own.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto --maxprocesses=8 --dist=loadfile
 
 .PHONY: install demo test test-slow lint smoke
 
@@ -15,10 +17,10 @@ demo: $(READY)
 	$(BIN)/picec demo
 
 test: $(READY)
-	$(BIN)/pytest
+	$(PYTEST)
 
 test-slow: $(READY)
-	$(BIN)/pytest -m slow
+	$(PYTEST) -m slow
 
 lint: $(READY)
 	$(BIN)/ruff check .
