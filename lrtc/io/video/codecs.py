@@ -7,7 +7,7 @@ from typing import Any
 import av
 from av.video.reformatter import ColorRange
 
-from lrtc.io.planes import BT709, PACKED, UNSPECIFIED, Layout
+from lrtc.io.planes import BT709, UNSPECIFIED, Layout
 from picec.errors import InputError
 
 HIGH_QUALITY = 15
@@ -80,7 +80,8 @@ def _lossless_codecs(kind: str, layout: Layout, properties: dict[str, Any]) -> l
 
 
 def _first(codecs: list[str], layout: Layout, properties: dict[str, Any]) -> Encoder | None:
-    if layout.pixel_format in PACKED or layout.full_range or not (layout.is_yuv or properties):
+    # Grey and RGB use their whole range unless they say otherwise, and H.264 assumes the opposite.
+    if layout.full_range or not (layout.is_yuv or properties.get("color_range")):
         properties = properties | {"color_range": ColorRange.JPEG}
     for codec in filter(av.codecs_available.__contains__, codecs):
         taken = [form.name for form in av.Codec(codec, "w").video_formats or ()]

@@ -99,9 +99,12 @@ def test_rgb_goes_into_lossy_video_with_its_matrix_stated(lrtc_complete, stored)
     np.testing.assert_allclose([plane.mean() for plane in after.planes], [173, 42, 26], atol=0.6)
 
 
-def test_grey_h264_comes_back_as_three_equal_channels(lrtc_complete, sample):
-    write_tensor(Stored(sample.grey), Path("a.mp4"))
-    assert (read_tensor(Path("a.mp4")).values == sample.grey[:, :, None]).all()
+@pytest.mark.parametrize("source", ["a.npy", "a.avi"])
+@pytest.mark.parametrize("target", ["b.mp4", "b.webm"])
+def test_grey_comes_back_as_three_equal_channels(lrtc_complete, sample, source, target):
+    write_tensor(Stored(sample.grey), Path(source))
+    lrtc_complete(f"{source} -o {target}")
+    assert (read_tensor(Path(target)).values == sample.grey[:, :, None]).all()
 
 
 @pytest.mark.parametrize("target", ["b.mp4", "b.mkv"])
