@@ -10,7 +10,7 @@ import numpy as np
 
 from picec.guides.edges import pieces_holding
 from picec.inference import texture
-from picec.inference.patch_match import STRIDE, Matches, has_few_sources
+from picec.inference.patch_match import Matches, has_few_sources
 from picec.inference.pictures import Damaged, Fill, Network
 from picec.inference.regions import depth_of, grown, tiles
 from picec.inference.steering import halved_sketch
@@ -18,8 +18,6 @@ from picec.utils.threads import thread_map
 
 LEAST_CONTEXT = 24
 """What a network sees around a tile. It grows with the hole's depth."""
-MOST_FOR_GRAIN = 384**2
-"""In a larger picture, matching patches again at full size would make the painter wait."""
 RIM = 8
 """How much of a deep hole's rim is redone at each size."""
 
@@ -62,17 +60,13 @@ class Pyramid:
         self, enlarging: bool, picture: Damaged, depth: np.ndarray, level: _Level
     ) -> _Level:
         """Patches are matched at one size: the smallest at which the picture has enough of them."""
-        fill, matches = level
-        if not matches and not (enlarging and has_few_sources(picture.hole)):
-            matches = texture.look_alikes(fill.image, picture, depth)
-            if matches and self.network.guided:
-                bold = picture.seed or depth.max() > self.network.reach
-                texture.add_texture(fill.image, matches, depth, bold=bool(bold))
-        elif matches and not enlarging and depth.size <= MOST_FOR_GRAIN and self.network.guided:
-            matches = texture.look_alikes(fill.image, picture, depth)
-        if matches and not enlarging and matches.stride == STRIDE:
-            texture.add_grain(fill.image, matches, depth)
-        return _Level(fill, matches)
+        if level.matches or (enlarging and has_few_sources(picture.hole)):
+            return level
+        matches = texture.look_alikes(level.fill.image, picture, depth)
+        if matches and self.network.guided:
+            bold = bool(picture.seed or depth.max() > self.network.reach)
+            texture.add_texture(level.fill.image, matches, depth, bold)
+        return _Level(level.fill, matches)
 
     def _refined(
         self, pictures: Sequence[Damaged], depths: Sequence[np.ndarray], coarse: Sequence[_Level]

@@ -16,7 +16,6 @@ DETAIL = 3.0
 """The blur, in pixels, that parts what the network keeps from what is borrowed."""
 BOLD_DETAIL = 6.0
 """The same for a fill that was enlarged, or that should differ clearly from the first."""
-GRAIN = 1.2
 RAMP = (3.0, 10.0)
 """The depths in the hole between which the network's detail gives way."""
 ROUGHNESS_WEIGHT = 3.0
@@ -70,21 +69,3 @@ def add_texture(image: np.ndarray, matches: Matches, depth: np.ndarray, bold: bo
     share = np.interp(depth[inner], RAMP, (0, 1))[:, None]
     change = borrowed(detail, matches, inner) - detail[inner]
     image[inner] = np.clip(image[inner] + share * change, 0, 1)
-
-
-def add_grain(image: np.ndarray, matches: Matches, depth: np.ndarray) -> None:
-    """Adds as much of the finest detail as the fill still lacks beside its sources."""
-    inner, grain = depth > 0, _detail(image, GRAIN)
-    energy = np.einsum("ijc,ijc->ij", grain, grain)
-    there = np.dstack([grain, energy])
-    there[inner] = borrowed(there, matches, inner)
-    mixed = np.einsum("ijc,ijc->ij", there[..., :3], there[..., :3])
-    has, wants, offered = (
-        cv2.GaussianBlur(plane, (0, 0), 2.5)[inner] + 1e-7
-        for plane in (energy, there[..., 3], mixed)
-    )
-    lack = np.sqrt((1 - has / wants).clip(min=0)) * (depth[inner] / 2.5).clip(max=1)
-    # Mixing four sources weakens them.
-    gain = np.sqrt(wants / offered).clip(max=1.6)
-    change = lack[:, None] * (gain[:, None] * there[inner][:, :3] - grain[inner] / 2)
-    image[inner] = np.clip(image[inner] + change, 0, 1)

@@ -13,7 +13,7 @@ def test_a_plain_wall_keeps_its_colour_and_grain(inpainter, square, grainy, colo
     hole = square(128, 48)
     fill = inpainter(grainy(np.full((128, 128, 3), color)), hole)[hole]
     assert np.abs(fill.mean(axis=0) - color).max() < 1.5
-    assert 2.5 < fill.std(axis=0).mean() < 3.6
+    assert 1.8 < fill.std(axis=0).mean() < 3.6
 
 
 def test_each_seed_gives_another_fill_of_the_same_scene(inpainter, square):
