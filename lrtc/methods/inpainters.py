@@ -8,6 +8,7 @@ from lrtc.methods.candidates import LARGE, ByChannel, Candidate, OnePass, Passes
 from lrtc.operators.smoothing import average_of_neighbours
 from lrtc.priors.inpainters import Prior
 from lrtc.priors.linear import (
+    between_frames,
     cubic_spline,
     least_curvature,
     lost_planes,
@@ -61,6 +62,8 @@ def enter_inpainters(blend: Blend, registry: Registry) -> None:
         passes = Passes(registry.refiner(fresh=True), FIRST_PASSES)
         blend.enter(registry.refiner_name, passes, untested=1.0)
 
+    if sum(counts) < LARGE:
+        blend.enter("interpolation", OnePass(between_frames), ["seen"])
     for axis, kinds in ((0, ["lost"]), (1, HOLES), (2, HOLES)):
         if blend.present(kinds) and lost_planes(tensor.missing, axis).any():
             blend.enter("spline", OnePass(partial(cubic_spline, axis=axis)), kinds, untested=1.0)

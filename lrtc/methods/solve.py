@@ -10,7 +10,7 @@ from lrtc.methods import baselines, dap, paper
 from lrtc.methods.auto import selection
 from lrtc.methods.result import Completion
 from lrtc.priors.registry import Registry
-from lrtc.problem.data_kinds import holds_labels, is_table
+from lrtc.problem.data_kinds import holds_labels, is_table, time_is_last
 from lrtc.problem.masked_tensor import MaskedTensor
 from lrtc.problem.missing import as_frames
 from lrtc.problem.normalization import Normalization
@@ -54,6 +54,25 @@ def solve(
         from lrtc.methods.labels import nearest_labels
 
         return replace(nearest_labels(values, missing, wanted), filled=filled)
+    if (auto or isinstance(method, Dap)) and not period and time_is_last(values, missing):
+        turned = [x.swapaxes(2, 3) for x in (values, missing, wanted)]
+        result = _solve(turned[0], turned[1], turned[2], method, registry, period, bounds, table)
+        errors = None if result.uncertainty is None else result.uncertainty.swapaxes(2, 3)
+        return replace(result, data=result.data.swapaxes(2, 3), uncertainty=errors)
+    return _solve(values, missing, wanted, method, registry, period, bounds, table)
+
+
+def _solve(
+    values: np.ndarray,
+    missing: np.ndarray,
+    wanted: np.ndarray,
+    method: Method,
+    registry: Registry,
+    period: int | None,
+    bounds: tuple[float, float] | None,
+    table: bool,
+) -> Completion:
+    auto, filled = isinstance(method, Auto), int(np.count_nonzero(wanted))
     symmetric = auto and not registry.own_prior
     units = Normalization(values, missing, wanted, registry.device, table, symmetric)
     with torch.no_grad(), torch.autocast(registry.device.type, enabled=False):

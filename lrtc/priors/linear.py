@@ -13,6 +13,7 @@ from picec.guides.push_pull import smooth_fill
 
 REGRESSION_TILING = Tiling(2**21, 64, (16, 32, 32), (32, 48))
 CURVATURE_TILING, CURVATURE_STEPS = Tiling(2**20, 128, context=(8, 8)), 120
+TUBE_TILING = Tiling(2**21, 1024, (64, 0, 0), (128, 0))
 KNOTS = 8
 """On each side. A farther plane has under 1e-4 of the weight in a cubic spline."""
 PREDICTORS, NEIGHBOURHOODS, CURVED = 24, 4, 4
@@ -38,6 +39,23 @@ def cubic_spline(estimate: Tensor, missing: Tensor, channels: int = 1, axis: int
                 weights = CubicSpline(knots, np.eye(len(knots)))(index)
                 planes[index] = sum(w * planes[k] for k, w in zip(knots, weights, strict=True))
     return torch.where(missing, result, estimate)
+
+
+def between_frames(estimate: Tensor, missing: Tensor, channels: int = 1) -> Tensor:
+    """Each pixel linearly between the nearest frames that saw it."""
+
+    def tile(window: Window) -> Tensor:
+        x, gaps = (t[window].unflatten(0, (-1, channels)) for t in (estimate, missing))
+        count = len(x)
+        time = torch.arange(count, device=x.device).view(-1, 1, 1, 1)
+        before = torch.where(gaps, -1, time).cummax(dim=0).values
+        after = torch.where(gaps, count, time).flip(0).cummin(dim=0).values.flip(0)
+        before, after = before.where(before >= 0, after), after.where(after < count, before)
+        share = (time - before) / (after - before).clamp_min(1) * (after > before)
+        ends = (x.gather(0, place.clamp(0, count - 1)) for place in (before, after))
+        return torch.where(before < count, next(ends).lerp(next(ends), share), x).flatten(0, 1)
+
+    return by_tiles(tile, estimate, TUBE_TILING(missing, channels))
 
 
 def least_curvature(estimate: Tensor, missing: Tensor, channels: int = 1) -> Tensor:

@@ -1,8 +1,8 @@
-"""Telling tables and maps of class labels from pictures, by their observed values."""
+"""What the observed values show about the data: a table, class labels, or where time runs."""
 
 import numpy as np
 
-from lrtc.problem.missing import as_frames
+from lrtc.problem.missing import MAX_CHANNELS, as_frames
 from lrtc.problem.units import standard_units
 
 NARROWEST_PICTURE = 16
@@ -62,3 +62,17 @@ def holds_labels(values: np.ndarray, missing: np.ndarray) -> bool:
     jumps = np.abs(classes.searchsorted(first) - classes.searchsorted(second))[first != second]
     slope = len(classes) > 8 and (not len(jumps) or np.mean(jumps == 1) > 0.8)
     return not slope and inside.any() and bool(np.mean((first == second)[inside]) > 0.6)
+
+
+def time_is_last(values: np.ndarray, missing: np.ndarray) -> bool:
+    """Whether gaps are better bridged along the last of four axes, as in a scan over time.
+
+    The methods take the third for time, unless it is short enough to be colours.
+    """
+    if values.ndim != 4 or min(values.shape[2:]) <= MAX_CHANNELS:
+        return False
+    part = np.s_[:: values.shape[0] // 24 + 1, :: values.shape[1] // 24 + 1]
+    sample = np.where(missing[part] | np.isinf(values[part]), np.nan, values[part].astype(float))
+    steps = [_distance(sample.swapaxes(0, axis), (1,)) for axis in (2, 3)]
+    bridged = [np.count_nonzero(missing & ~missing.all(axis, keepdims=True)) for axis in (2, 3)]
+    return bool(steps[1] < 0.7 * steps[0] and bridged[1] >= 0.9 * bridged[0])

@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 FLUKE = 1e-7
 """A patch of missing entries that scattering gives less often than this is a hole."""
+FRAGMENTS = 0.03
+"""Up to this share of the holes, a few single gaps are their crumbs, and no kind of their own."""
 
 
 class Gaps(NamedTuple, Generic[T]):
@@ -36,9 +38,12 @@ def split_gaps(tensor: MaskedTensor) -> Gaps[Tensor]:
     found = _holes(*(x[~lost].cpu().numpy() for x in (wanted, ~tensor.missing)))
     holes[~lost] = torch.from_numpy(found).to(holes.device)
     lost = lost[:, None, None]
+    rest = wanted & ~holes & ~lost
+    if rest.count_nonzero() < min(FRAGMENTS * holes.count_nonzero(), 0.002 * rest.numel()):
+        holes |= rest
     through = (holes | lost).all(dim=0)[None].float()
     tubes = holes & (F.max_pool2d(through, 9, 1, 4) > 0)  # with the rims, which differ by band
-    return Gaps(holes & ~tubes, tubes, wanted & ~holes & ~lost, wanted & lost)
+    return Gaps(holes & ~tubes, tubes, rest & ~holes, wanted & lost)
 
 
 def _holes(missing: np.ndarray, observed: np.ndarray) -> np.ndarray:

@@ -153,7 +153,7 @@ def _sprinkled(gap: np.ndarray, free: np.ndarray) -> np.ndarray:
     # In independent draws, a gap follows an observed entry as often as any.
     rate = gaps / (gaps + room)
     begins = np.count_nonzero(gap[1:] & free[:-1]) / (np.count_nonzero(free[:-1]) or 1)
-    lasting = len(gap) > 1 and begins < 0.7 * rate
+    lasting = len(gap) > 1 and begins < 0.7 * rate and gaps >= RARE * gap.size
     shift, chosen = rng.integers(gap.shape[1:]), np.zeros(gap.shape[1:], bool)
     going_on = np.zeros_like(chosen)
     for index, band in enumerate(gap):

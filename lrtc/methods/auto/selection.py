@@ -10,7 +10,7 @@ from lrtc.admm import Admm
 from lrtc.methods import baselines
 from lrtc.methods.auto.uncertainty import expected_errors
 from lrtc.methods.blending import EXACT, HOLES, KINDS, Blend
-from lrtc.methods.candidates import Annealed, Candidate, Convex, OnePass, Passes
+from lrtc.methods.candidates import LARGE, Annealed, Candidate, Convex, OnePass, Passes
 from lrtc.methods.inpainters import CROP, enter_if_promising, enter_inpainters, enter_other_views
 from lrtc.methods.result import Completion
 from lrtc.operators.tiling import Tiling, surroundings
@@ -45,7 +45,7 @@ def complete(tensor: MaskedTensor, registry: Registry, period: int | None) -> Co
         blend.enter("seasons", OnePass(partial(seasonal, period=period)))
     # On the scattered entries of one channel, another view adds nothing to what the denoisers do.
     enter_other_views(blend, registry, KINDS if tensor.channels > 1 else (*HOLES, "lost"))
-    if blend.counts.scattered:
+    if blend.counts.scattered or 0 < blend.counts.seen < LARGE:
         _enter_denoisers(blend, registry)
     _enter_low_rank(blend)
     if registry.own_prior:
@@ -102,7 +102,9 @@ def _enter_denoisers(blend: Blend, registry: Registry) -> None:
 
     if not blend.rms() > EXACT:
         return
-    if enter_if_promising(blend, "eigen", eigen, gain=0.2).mixed < 0.8:
+    if not blend.counts.scattered:
+        enter_if_promising(blend, "eigen", eigen, ["seen"], gain=0.2)
+    elif enter_if_promising(blend, "eigen", eigen, gain=0.2).mixed < 0.8:
         enter_if_promising(blend, "cubenet", cube)
     else:
         blend.enter("cubenet", cube())

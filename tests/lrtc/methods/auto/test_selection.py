@@ -93,3 +93,11 @@ def test_a_smooth_field_is_no_worse_than_cubic_interpolation(rms):
         np.argwhere(~missing), field[~missing], tuple(np.indices(field.shape)), "cubic"
     )
     assert rms(lrtc.complete(field, missing).data, field, missing) < rms(cubic, field, missing)
+
+
+def test_a_scan_over_time_is_bridged_along_time(rms):
+    rng = np.random.default_rng(0)
+    scan = rng.normal(size=(20, 20, 5, 1)) + rng.normal(0, 0.02, (20, 20, 5, 9))
+    missing = np.zeros(scan.shape, bool)
+    missing[:, :, 2, 4] = missing[4:12, 4:12, 1, 6:8] = True
+    assert rms(lrtc.complete(scan, missing).data, scan, missing) < 0.028
