@@ -26,4 +26,7 @@ class Dilated(Architecture):
         for step in self.dilations:
             layers.append(nn.Conv2d(self.width, self.width, 3, padding=step, dilation=step))
             layers.append(nn.GELU())
-        return layers.extend([nn.Conv2d(self.width, 16 * outputs, 1), nn.PixelShuffle(4)])
+        # The output is added to a smooth fill, which is a far better start than noise.
+        last = nn.Conv2d(self.width, 16 * outputs, 1, bias=False)
+        nn.init.zeros_(last.weight)
+        return layers.extend([last, nn.PixelShuffle(4)])

@@ -1,10 +1,12 @@
 import pytest
 import torch
+from onnxruntime import InferenceSession
 
 from picec import InputError
+from picec.export import INPUTS, export
 from picec.guides.inputs import Layers
 from picec.networks.attentive import Attentive, SelfAttention, grow
-from picec.networks.model import PicEC
+from picec.networks.model import GENERATORS, PicEC
 from picec.networks.weights import load_model, save_model
 
 SMALL = {"widths": (8, 8, 32, 32), "guide_widths": (8, 8, 8, 32)}
@@ -49,3 +51,14 @@ def test_noise_is_new_in_training_and_part_of_the_weights_in_use(case, tmp_path)
     save_model(model, tmp_path / "w.safetensors")
     assert torch.equal(load_model(tmp_path / "w.safetensors").eval()(*case)[0], model(*case)[0])
     assert not torch.equal(model.train()(*case)[0], model(*case)[0])
+
+
+@pytest.mark.slow
+def test_the_onnx_export_takes_any_size(case, tmp_path):
+    model = disturbed(PicEC(Attentive(**SMALL, blocks=[0] * 4, guide_blocks=[0] * 4)))
+    model.trained = set(GENERATORS)
+    save_model(model, tmp_path / "w.safetensors")
+    export(tmp_path / "w.safetensors", tmp_path / "w.onnx")
+    inputs = {name: x.numpy() for name, x in zip(INPUTS, (*case[0], case[1]), strict=True)}
+    result = InferenceSession(tmp_path / "w.onnx").run(None, inputs)[0]
+    torch.testing.assert_close(torch.tensor(result), model(*case).image, atol=1e-3, rtol=0)

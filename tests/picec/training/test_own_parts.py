@@ -45,6 +45,7 @@ def test_an_own_generator_trains_and_inpaints_once_it_is_trusted(example, monkey
     result = Inpainter.load("run")(photo, hole)
     np.testing.assert_array_equal(result[~hole], photo[~hole])
     assert 0 < np.abs(result[hole] - photo[hole].astype(float)).mean() < 80
+    assert load_model("run").completion.network[-2].weight.any()
 
 
 def test_an_own_loss_is_logged_and_counts_by_its_weight(example):
