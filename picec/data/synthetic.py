@@ -20,9 +20,9 @@ def repeating_pattern(crop: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     shrunk = int(rng.integers(max(height, width), side + 1))
     source = cv2.resize(crop, (shrunk, shrunk), interpolation=cv2.INTER_AREA)
     tile = source[: 1 if rng.random() < 0.3 else height, :width]
-    lattice: np.ndarray = np.eye(2, 3)
+    lattice = np.eye(2, 3)
     if rng.random() < 0.6:
-        lattice = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 180), 1)
+        lattice[:] = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 180), 1)
         lattice[:, :2] += rng.normal(0, 0.1, (2, 2))
     pattern = cv2.warpAffine(tile, lattice, (side, side), borderMode=cv2.BORDER_WRAP)
     return pattern + _shading(side, rng)
