@@ -9,7 +9,7 @@ import * as store from "./store.js";
 export class Desk {
   history = new History();
   opening = null; // stands for the photo that is on its way, which any later action calls off
-  unsaved = new Set();
+  unsaved = new Map(); // each work's latest save, until that has succeeded
 
   // `attempt` runs a job while the page shows that it is busy. `changed` follows each change.
   constructor(attempt, changed) {
@@ -92,8 +92,8 @@ export class Desk {
   }
 
   #save(work) {
-    const ticket = { work };
-    this.unsaved.add(ticket);
+    const ticket = {};
+    this.unsaved.set(work, ticket);
     this.attempt(async () => {
       await store.save(work).catch(() => {
         throw new Error(
@@ -101,10 +101,7 @@ export class Desk {
         );
       });
       sessionStorage.work = this.history.work?.id;
-      for (const earlier of this.unsaved) {
-        if (earlier.work === work) this.unsaved.delete(earlier);
-        if (earlier === ticket) break;
-      }
+      if (this.unsaved.get(work) === ticket) this.unsaved.delete(work);
     });
   }
 
