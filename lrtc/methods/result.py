@@ -43,5 +43,5 @@ class Completion:
         if self.error is not None:
             text += f"; estimated RMS error {self.error:.3g}"
         if self.empty_tubes:
-            text += f"; {self.empty_tubes:,} pixels had no observation in any band"
+            text += f"; {self.empty_tubes:,} pixels were missing in every band"
         return text

@@ -101,7 +101,7 @@ def _copies(gap: np.ndarray, free: np.ndarray, depth: int) -> np.ndarray:
         SHARE * free_count, np.maximum(gap_count / 4, most * gap_count / gap_count.sum())
     )
     side = max(math.isqrt(int(room.max())), 4)
-    enough = np.clip(4 * gap_count.sum(), ENOUGH / depth, most)
+    enough = np.clip(1.5 * gap_count.sum(), ENOUGH / depth, most)
     for shift in _shifts(gap.sum(axis=0, dtype=np.float32) / len(damaged)):
         for index in damaged[room[damaged] > 0]:
             copy = np.roll(gap[index], shift, axis=(0, 1)) & ~held[index]

@@ -98,4 +98,4 @@ def test_kept_entries_stay_empty_and_out_of_the_fit(clip):
     np.testing.assert_array_equal(empty.data[~sea], flooded.data[~sea])
     assert not empty.uncertainty[sea].any()
     assert (empty.filled, empty.empty_tubes) == (4 * 8 * 6, 4 * 8)
-    assert "32 pixels had no observation" in empty.summary()
+    assert "32 pixels were missing in every" in empty.summary()
