@@ -31,7 +31,7 @@ LEAST_ENTRIES = 250_000
 """A window grows to this size, so that there is enough to learn from."""
 SMALL_ENTRIES = 4_000_000
 """A window below this size is not worth cutting."""
-MOST_ENTRIES = 40_000_000
+MOST_ENTRIES = 20_000_000
 MAP_CELLS = 2**24
 DENSE = 0.25
 """With gaps in this share of the cells, windows are large and a thin margin is enough."""
