@@ -21,6 +21,8 @@ ENOUGH = 2
 WORTHWHILE = 0.05
 """The share of a hole that another source must add to."""
 MUCH = 0.2
+BY_NOISE = 3.0
+"""Noise alone makes sources vary by up to this times their typical squared error on the rim."""
 SAME = 0.1
 """Two guesses of the motion that differ by less, in pixels, are one."""
 
@@ -61,7 +63,7 @@ def gather(target: Target) -> Gathered:
             steady.add(source, 1.35 * source.error + 2.4 * free)
             near.add(source, 0.5 * source.error + 1.9 * math.log(distance) - 1.2 * free)
     on_rim = np.exp(steady.error) * target.clip.span**2
-    odds = 0.2 * (steady.variance / on_rim) ** 0.65
+    odds = 0.2 * (steady.variance / on_rim - BY_NOISE).clip(0) ** 0.65
     values = steady.values + odds / (1 + odds) * (near.values - steady.values)
     return Gathered(values, steady.weight > 0, steady.variance + on_rim)
 
