@@ -57,7 +57,10 @@ def decoded(path: Path, start: int | None = None) -> Generator[Any]:
         stream.codec_context.thread_type = "AUTO"
         if start is not None:
             container.seek(start, stream=stream)
-        yield from container.decode(stream)
+        try:
+            yield from container.decode(stream)
+        except av.InvalidDataError as error:
+            raise InputError("it is truncated or damaged") from error
 
 
 def _gif_frames(path: Path) -> Iterator[Any]:

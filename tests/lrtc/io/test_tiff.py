@@ -44,7 +44,9 @@ def test_a_single_page_keeps_its_samples_and_their_meaning(
         old, new = before.pages.first, after.pages.first
         assert (new.photometric, new.extrasamples) == (old.photometric, old.extrasamples)
         values = np.moveaxis(np.atleast_3d(new.asarray()), new.axes.find("S"), 2)
-    np.testing.assert_array_equal((values != pixels).any(axis=2), sample.hole)
+    changed = (values != pixels).any(axis=2)
+    assert not changed[~sample.hole].any()
+    assert changed[sample.hole].mean() > 0.9  # a fill can hit a pixel exactly
 
 
 def test_a_palette_stack_comes_back_with_its_own_labels(lrtc_complete, sample, monkeypatch):
