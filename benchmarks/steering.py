@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import cv2
 import numpy as np
@@ -18,7 +19,7 @@ from picec.utils.arrays import to_unit
 SIZE, SIDE, DAB = 256, 96, 10
 
 
-def drawings(photo: np.ndarray, hole: np.ndarray) -> dict[str, dict[str, np.ndarray]]:
+def drawings(photo: np.ndarray, hole: np.ndarray) -> dict[str, dict[str, Any]]:
     """Canny's edges as lines on a clear layer, and four dabs of the colour beneath them."""
     edges = edge_map(cv2.cvtColor(to_unit(photo), cv2.COLOR_RGB2GRAY), np.zeros_like(hole))
     lines, dabs = np.dstack([np.uint8(255) * edges] * 4), np.zeros((SIZE, SIZE, 4), np.uint8)

@@ -101,7 +101,7 @@ def _poses(frames: np.ndarray, gaps: np.ndarray) -> list[np.ndarray]:
     clear = [cv2.erode((~gap.any(axis=0)).astype(np.uint8), window) for gap in gaps]
     poses, last = [np.eye(3)], 0
     for index in range(1, len(frames)):
-        motion = _motion(grey[index], grey[last], clear[index] & clear[last])
+        motion = _motion(grey[index], grey[last], np.minimum(clear[index], clear[last]))
         poses.append(poses[last] @ motion)
         last = index if clear[index].any() else last
     return poses

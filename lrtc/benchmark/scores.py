@@ -47,7 +47,7 @@ def flicker(result: np.ndarray, truth: np.ndarray, missing: np.ndarray) -> float
 
     It follows the truth's optical flow, so a fill that is wrong but moves with the scene has none.
     """
-    errors, holes = as_frames(result - truth), as_frames(missing).any(axis=1)
+    errors, holes = as_frames(result - truth), np.asarray(as_frames(missing).any(axis=1))
     if len(errors) <= 3:  # the colours of one picture
         return math.nan
     grey = to_bytes(as_frames(truth).mean(axis=1))
@@ -60,9 +60,9 @@ def flicker(result: np.ndarray, truth: np.ndarray, missing: np.ndarray) -> float
         source = grid + cv2.calcOpticalFlowFarneback(
             grey[now], grey[now - 1], np.zeros_like(grid), 0.5, 3, 15, 3, 5, 1.1, 0
         )
-        planes = np.float32([holes[now - 1], *errors[now - 1]])
+        planes = np.array([holes[now - 1], *errors[now - 1]], np.float32)
         hole, *before = (
-            cv2.remap(plane, *cv2.split(source), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            cv2.remap(plane, source, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
             for plane in planes
         )
         changes.append(np.abs(errors[now] - before).mean(axis=0)[holes[now] | (hole > 0.5)])

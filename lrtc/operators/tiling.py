@@ -99,22 +99,25 @@ class Tiling:
         return [window for window in tiles if gaps[window].any()]
 
 
+def _part(tensor: Tensor, window: Window) -> Tensor:
+    bands, rows, columns = window
+    return tensor[..., bands, rows, columns]
+
+
 def by_tiles(work: Callable[[Window], Tensor], rest: Tensor, tiles: Sequence[Window]) -> Tensor:
     """What `work` makes of each of the `tiles`, faded into each other, and `rest` elsewhere.
 
     The tiles are cut from the last three axes.
     """
-    if len(tiles) == 1 and rest[..., *tiles[0]].shape == rest.shape:
+    if len(tiles) == 1 and _part(rest, tiles[0]).shape == rest.shape:
         return work(tiles[0])
-    result, weights = (
-        rest.clone(memory_format=torch.contiguous_format),
-        rest.new_zeros(rest.shape[-3:]),
-    )
+    result = rest.clone(memory_format=torch.contiguous_format)
+    weights = rest.new_zeros(rest.shape[-3:])
     for window in track(tiles, "tiles"):
         part = work(window)
         rises = (torch.arange(1, side + 1).clamp_max(16).square() for side in part.shape[-3:])
         depth, rows, columns = (rise.minimum(rise.flip(0)).to(rest) for rise in rises)
         fade = depth[:, None, None] * (rows[:, None] * columns)
         weights[window] += fade
-        result[..., *window].lerp_(part, fade.div_(weights[window]))
+        _part(result, window).lerp_(part, fade.div_(weights[window]))
     return result

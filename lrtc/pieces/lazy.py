@@ -41,7 +41,7 @@ class Lazy:
         check_size(self.shape)
         order = storage_order(self)
         array = np.empty([self.shape[axis] for axis in order], dtype or self.dtype)
-        array = array.transpose(np.argsort(order))
+        array = array.transpose(np.argsort(order).tolist())
         for box in blocks(self):
             array[box] = self[box]
         return array

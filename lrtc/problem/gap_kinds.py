@@ -39,7 +39,9 @@ def split_gaps(tensor: MaskedTensor) -> Gaps[Tensor]:
     holes[~lost] = torch.from_numpy(found).to(holes.device)
     lost = lost[:, None, None]
     rest = wanted & ~holes & ~lost
-    if rest.count_nonzero() < min(FRAGMENTS * holes.count_nonzero(), 0.002 * rest.numel()):
+    if int(rest.count_nonzero()) < min(
+        FRAGMENTS * int(holes.count_nonzero()), 0.002 * rest.numel()
+    ):
         holes |= rest
     through = (holes | lost).all(dim=0)[None].float()
     tubes = holes & (F.max_pool2d(through, 9, 1, 4) > 0)  # with the rims, which differ by band

@@ -44,7 +44,7 @@ def _other_bands(lost: np.ndarray, observed: np.ndarray, channels: int) -> np.nd
     lost = lost & observed.any(axis=0)
     if observed.any(axis=1).all():  # no frame is lost as a whole, so each band stands for itself
         lost = lost.reshape(-1, 1)
-    chosen, free, rng = np.zeros_like(lost), ~lost.any(axis=1), np.random.default_rng(0)
+    chosen, free, rng = np.zeros_like(lost), ~lost.max(axis=1), np.random.default_rng(0)
     runs = rng.permutation(
         np.flatnonzero(np.diff(~free, prepend=False, append=False)).reshape(-1, 2)
     )

@@ -1,6 +1,7 @@
 """Between a user's array and the methods' masked tensor: layout, units and extreme values."""
 
 import math
+from typing import Any
 
 import numpy as np
 import torch
@@ -124,10 +125,10 @@ def _copies(values: np.ndarray, holes: np.ndarray, axis: int) -> bool:
 def _units(values: np.ndarray, holes: np.ndarray, table: bool) -> tuple[np.ndarray, np.ndarray]:
     """An offset and a scale that broadcast against `values`."""
     frames, channels, height, width = values.shape
-    pixels = np.s_[:], np.s_[:]
+    pixels: tuple[Any, ...] = np.s_[:], np.s_[:]
     if not table and height * width > (count := max(SAMPLES // (frames * channels), 4096)):
         places = np.sort(np.random.default_rng(0).choice(height * width, count, replace=False))
-        pixels = np.divmod(places, width)  # type: ignore[assignment]
+        pixels = np.divmod(places, width)
     samples = np.where(holes[..., *pixels], np.nan, values[..., *pixels].astype(float))
     samples[np.isinf(samples)] = np.nan
     if np.isnan(samples).all():

@@ -148,7 +148,7 @@ def _through(
     if not len(hidden := np.flatnonzero(_at(hole, points))):
         return None
     exits = np.flatnonzero(np.diff(hidden, append=len(points)) > SHORTEST)
-    gap = (hidden[exits[0]] + 1 if len(exits) else len(points)) - hidden[0]
+    gap = int((hidden[exits[0]] + 1 if len(exits) else len(points)) - hidden[0])
     # With no far end to confirm it, a line must be long.
     if gap < SHORTEST or length < (gap / 8 if len(exits) else max(gap, 3 * SHORTEST * scale)):
         return None

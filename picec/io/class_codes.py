@@ -46,7 +46,7 @@ def extremes(plane: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _as_plane(values: np.ndarray, between: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Of both, some slices along the two longest axes, one below the other."""
-    order = np.argsort(values.shape, kind="stable")
+    order = np.argsort(values.shape, kind="stable").tolist()
     values, between = (np.atleast_2d(x.transpose(order))[None] for x in (values, between))
     slices = np.argwhere(between.any(axis=(-2, -1)))
     step = -(-len(slices) * values.shape[-2] * values.shape[-1] // SAMPLE)

@@ -118,7 +118,7 @@ def _nearest(hole: np.ndarray, x: int, y: int) -> list[tuple[int, int]]:
         return []
     columns, rows = pixels.reshape(-1, 2).T
     nearest = np.hypot(columns - x, rows - y).argmin()
-    return [(rows[nearest], columns[nearest])]
+    return [(int(rows[nearest]), int(columns[nearest]))]
 
 
 def _counts(hole: np.ndarray, places: list[tuple[int, int]]) -> np.ndarray:
@@ -127,7 +127,7 @@ def _counts(hole: np.ndarray, places: list[tuple[int, int]]) -> np.ndarray:
     for place in places:
         counts[place] += hole[place]
     if counts[box].size:
-        _, labels = cv2.connectedComponents(hole[box])
+        labels = np.asarray(cv2.connectedComponents(hole[box])[1], np.int32)
         totals = np.bincount(labels.ravel(), counts[box].ravel()).astype(counts.dtype)
-        counts[box] = totals[np.asarray(labels, np.int32)]
+        counts[box] = totals[labels]
     return counts

@@ -45,7 +45,7 @@ class Layout:
             kind[:] = kinds_of(column)
         numbers, texts = ((kinds == kind).sum(axis=0) for kind in (NUMBER, TEXT))
         # The header, a title and a note are text in any column.
-        likely = (numbers > 0) & (numbers + 3 > texts)
+        likely = np.asarray((numbers > 0) & (numbers + 3 > texts))
         if not likely.any():
             return cls(kinds, None, np.arange(0), np.arange(0))
         header, start = _header(cells, kinds, likely)

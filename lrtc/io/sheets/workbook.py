@@ -152,7 +152,7 @@ def _changed(xml: bytes, changes: dict[int, dict[int, float]]) -> bytes:
     numbers, parts, done = np.array(list(rows)), [], 0
     for row, values in sorted(changes.items()):
         following = numbers[numbers.searchsorted(row) :][:1]
-        at = rows[following[0]].start if len(following) else table.end
+        at = rows[int(following[0])].start if len(following) else table.end
         old = rows.get(row, _Element(at, at))
         cells = {column: xml[cell.start : cell.end] for column, cell in old.cells.items()}
         for column, value in values.items():
