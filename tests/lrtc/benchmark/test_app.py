@@ -99,7 +99,7 @@ def test_colour_video_is_cut_and_masked_by_frames(benchmark, order):
 @pytest.mark.slow
 @pytest.mark.parametrize("experiment", sorted(app.ROOT.parent.glob("experiment/*.yaml")), ids=str)
 def test_each_experiment_runs(benchmark, experiment):
-    rows = benchmark([f"experiment={experiment.stem}"])
+    rows = benchmark([f"experiment={experiment.stem}", "solver.iterations=8"])
     assert all(float(row["PSNR"]) > 8 for row in rows)
     assert "dap" in {row["method"] for row in rows}
 
