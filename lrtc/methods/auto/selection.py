@@ -9,7 +9,7 @@ import torch
 from lrtc.admm import Admm
 from lrtc.methods import baselines
 from lrtc.methods.auto.uncertainty import expected_errors
-from lrtc.methods.blending import EXACT, HOLES, KINDS, Blend
+from lrtc.methods.blending import EXACT, HOLES, KINDS, Blend, Score
 from lrtc.methods.candidates import LARGE, Annealed, Candidate, Convex, OnePass, Passes
 from lrtc.methods.inpainters import CROP, enter_if_promising, enter_inpainters, enter_other_views
 from lrtc.methods.result import Completion
@@ -22,8 +22,8 @@ from lrtc.problem.data_kinds import NARROWEST_PICTURE
 from lrtc.problem.masked_tensor import MaskedTensor
 from lrtc.settings import METHODS, LowRank, Solver
 
-LOW_RANK_WITHIN = 1.6
-"""The slower low-rank methods are tried if the quickest leaves at most this times the error."""
+PROMISING = Score(alone=1.6, mixed=0.975)
+"""The slower low-rank methods are tried if the quickest does better than either of these."""
 UNEXPLAINED = 0.3
 """If the blend leaves this share of the variance, the data is no picture, and a crop misleads."""
 CHECKED_TABLE = 2**21
@@ -126,9 +126,8 @@ def _enter_low_rank(blend: Blend) -> None:
     if kinds and blend.rms(kinds) ** 2 > UNEXPLAINED * variance and blend.counts.scattered:
         for name in ("pca-tnn", *SLOWER_LOW_RANK):
             blend.enter(name, _convex(name), kinds)
-    elif (
-        enter_if_promising(blend, "pca-tnn", partial(_convex, "pca-tnn"), kinds).alone
-        < LOW_RANK_WITHIN
-    ):
+        return
+    score = enter_if_promising(blend, "pca-tnn", partial(_convex, "pca-tnn"), kinds)
+    if score.alone < PROMISING.alone or score.mixed < PROMISING.mixed:
         for name in SLOWER_LOW_RANK:
             enter_if_promising(blend, name, partial(_convex, name), kinds)
