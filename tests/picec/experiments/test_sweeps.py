@@ -103,6 +103,6 @@ def test_a_failed_job_does_not_end_a_parallel_sweep(tmp_path, command):
     jobs = ["stage.edge.crop=33,32", "logger=disabled", "trainer.devices=2"]
     command("picec-train", *sweep, *QUICK, *jobs, status=1)
     failed, done = rows_of(tmp_path / "sweep/sweep.csv")
-    assert "multiples of 16" in failed["status"]
+    assert "data.size is only 32" in failed["status"]
     assert (done["overrides"], done["status"]) == ("stage.edge.crop=32", "done")
     assert 0 <= float(done["edge/val_f1"]) <= 1
