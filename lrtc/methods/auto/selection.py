@@ -104,7 +104,7 @@ def _enter_denoisers(blend: Blend, registry: Registry) -> None:
         return
     if not blend.counts.scattered:
         enter_if_promising(blend, "eigen", eigen, ["seen"], gain=0.2)
-    elif enter_if_promising(blend, "eigen", eigen, gain=0.2).mixed < 0.8:
+    elif enter_if_promising(blend, "eigen", eigen, gain=0.08).mixed < 0.8:
         enter_if_promising(blend, "cubenet", cube)
     else:
         blend.enter("cubenet", cube())
