@@ -44,7 +44,7 @@ def video(height: int, width: int, frames: int) -> np.ndarray:
     scene = cv2.cvtColor(photo(2 * height, 2 * width, "chelsea"), cv2.COLOR_RGB2GRAY)
     rng, views = np.random.default_rng(0), []
     for frame in range(frames):
-        motion = cv2.getRotationMatrix2D((width, height), 0.1 * frame, 1)
+        motion = np.asarray(cv2.getRotationMatrix2D((width, height), 0.1 * frame, 1), float)
         motion[:, 2] -= np.array([width / 2 + 20 * np.sin(frame / 40), height / 2])
         view = cv2.warpAffine(scene, motion, (width, height), borderMode=cv2.BORDER_REFLECT)
         views.append(cv2.convertScaleAbs(view + rng.normal(0, 1.5, view.shape)))

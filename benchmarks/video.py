@@ -18,7 +18,9 @@ def pan(height: int, width: int, frames: int) -> np.ndarray:
     """Bytes, height x width x 3 x frames: a camera that pans, turns and zooms, with noise."""
     scene, rng, views = photo(2 * height, 2 * width), np.random.default_rng(0), []
     for frame in range(frames):
-        motion = cv2.getRotationMatrix2D((width, height), 0.03 * frame, 1 + 0.001 * frame)
+        motion = np.asarray(
+            cv2.getRotationMatrix2D((width, height), 0.03 * frame, 1 + 0.001 * frame), float
+        )
         motion[:, 2] -= np.array([width * (0.3 + 0.0083 * frame), height / 2 + 0.4 * frame])
         view = cv2.warpAffine(
             scene, motion, (width, height), None, cv2.INTER_CUBIC, cv2.BORDER_REFLECT

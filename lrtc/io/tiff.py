@@ -162,5 +162,5 @@ def write(stored: Stored, path: Path, options: Options) -> None:
     if isinstance(stored.details, Stack):
         stack = _for_a_layer(stored.details) if stored.layer else stored.details
     with atomic_write(path) as file:
-        pages = values.transpose(np.argsort(stack.order))
+        pages = values.transpose(np.argsort(stack.order).tolist())
         tifffile.imwrite(file, pages, compression="zlib", **stack.saving)

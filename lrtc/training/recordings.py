@@ -33,7 +33,7 @@ class Recordings:
         """(frames, channels, side, side), at times shrunk, which sharpens it and slows it."""
         video = self._any("video", random)
         wide = max(min(round(side * random.host.uniform(0.6, 2)), *video.shape[2:]), side)
-        clip = _cut(video, frames, wide, random.host.choice([1, 1, 1, 2]), random)
+        clip = _cut(video, frames, wide, int(random.host.choice([1, 1, 1, 2])), random)
         clip = F.interpolate(clip, side, mode="bicubic", antialias=True) if wide > side else clip
         return clip.clamp(0, 1) ** random.host.uniform(0.7, 1.4)
 
@@ -47,12 +47,14 @@ class Recordings:
 
     def scan(self, bands: int, side: int, random: RandomFields) -> Tensor:
         volume = self._any("scan", random)[:, 0].permute(random.host.permutation(3).tolist())
-        slices = _cut(volume[:, None], bands, side, random.host.choice([1, 1, 1, 2, 3]), random)
+        slices = _cut(
+            volume[:, None], bands, side, int(random.host.choice([1, 1, 1, 2, 3])), random
+        )
         return slices.transpose(0, 1).clamp_min(0) ** random.host.uniform(0.65, 1.5)
 
     def spectra(self, bands: int, side: int, random: RandomFields) -> Tensor:
         cube = self._any("spectra", random)
-        return _cut(cube, bands, side, random.host.choice([1, 1, 2, 4]), random)[None, :, 0]
+        return _cut(cube, bands, side, int(random.host.choice([1, 1, 2, 4])), random)[None, :, 0]
 
 
 def _files(folder: Path) -> list[Path]:

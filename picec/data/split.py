@@ -60,7 +60,7 @@ def split_photos(photos: Sequence[Path], settings: DataSettings) -> Split:
     """
     shares = np.array(settings.split[1:]) / sum(settings.split)
     if settings.split_by == "shuffle":
-        ordered = [photos[i] for i in np.random.default_rng(0).permutation(len(photos))]
+        ordered = [photos[i] for i in np.random.default_rng(0).permutation(len(photos)).tolist()]
         validation, test = (
             round(len(photos) * n / sum(settings.split)) for n in settings.split[1:]
         )

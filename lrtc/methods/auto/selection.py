@@ -106,6 +106,8 @@ def _enter_denoisers(blend: Blend, registry: Registry) -> None:
         enter_if_promising(blend, "eigen", eigen, ["seen"], gain=0.2)
     elif enter_if_promising(blend, "eigen", eigen, gain=0.08).mixed < 0.8:
         enter_if_promising(blend, "cubenet", cube)
+        # Its noise levels follow the error, which is far smaller by now.
+        enter_if_promising(blend, "eigen", eigen, gain=0.15)
     else:
         blend.enter("cubenet", cube())
 
