@@ -22,10 +22,9 @@ HOLES = ("seen", "unseen")
 EXACT = 1e-5
 """An RMS error that leaves nothing worth gaining in float32."""
 LEAST_SHARE = 0.04
-LEAST_GAIN = Gaps(seen=0.03, unseen=0.03, scattered=0.005, lost=0.1)
+LEAST_GAIN = Gaps(seen=0.03, unseen=0.03, scattered=0.005, lost=0.02)
 """The share of the squared error that a candidate must remove. Holes give few independent samples,
-so a small gain on them is mostly chance. Held-out bands crowd the lost ones, which flatters
-whatever is smoother than a spline."""
+so a small gain on them is mostly chance."""
 
 
 class Score(NamedTuple):

@@ -28,6 +28,8 @@ UNEXPLAINED = 0.3
 """If the blend leaves this share of the variance, the data is no picture, and a crop misleads."""
 CHECKED_TABLE = 2**21
 """Entries, up to which other candidates are worth a second run of the estimator for tables."""
+MANY_BANDS = 128
+"""Past this, a crop has too few pixels to show what a PCA of the bands can do."""
 SLOWER_LOW_RANK = ("tnn", "halrtc", "tctv")
 CUBE_TILING, EIGEN_TILING = Tiling(2**21, 64), Tiling(2**22, 1024, context=(1024, 32))
 CUBE, PICTURE, EIGEN = ((1.0, 0.5), (5, 4)), ((1.5, 0.6), (14, 6)), ((2.2, 0.7), (20, 9))
@@ -106,8 +108,6 @@ def _enter_denoisers(blend: Blend, registry: Registry) -> None:
         enter_if_promising(blend, "eigen", eigen, ["seen"], gain=0.2)
     elif enter_if_promising(blend, "eigen", eigen, gain=0.08).mixed < 0.8:
         enter_if_promising(blend, "cubenet", cube)
-        # Its noise levels follow the error, which is far smaller by now.
-        enter_if_promising(blend, "eigen", eigen, gain=0.15)
     else:
         blend.enter("cubenet", cube())
 
@@ -129,7 +129,10 @@ def _enter_low_rank(blend: Blend) -> None:
         for name in ("pca-tnn", *SLOWER_LOW_RANK):
             blend.enter(name, _convex(name), kinds)
         return
+    before = blend.rms(kinds or KINDS)
     score = enter_if_promising(blend, "pca-tnn", partial(_convex, "pca-tnn"), kinds)
+    if blend.counts.scattered and len(blend.trial) > MANY_BANDS and blend.rms(kinds) == before:
+        blend.enter("pca-tnn", _convex("pca-tnn"), kinds)
     if score.alone < PROMISING.alone or score.mixed < PROMISING.mixed:
         for name in SLOWER_LOW_RANK:
             enter_if_promising(blend, name, partial(_convex, name), kinds)
