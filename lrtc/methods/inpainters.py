@@ -72,14 +72,19 @@ def enter_inpainters(blend: Blend, registry: Registry) -> None:
     )
     if moving := bands // channels > 3 and min(tensor.values.shape[1:]) >= 16:
         blend.enter("motion", OnePass(registry.motion), larger, untested=float(not counts.lost))
+    generator = None if registry.own_prior else partial(OnePass, registry.generator)
+    if generator and not moving:  # before StackNet, whose smooth fill must not win a tie
+        blend.enter("picec", generator(), ["unseen"], untested=1.0)
     if counts.seen:
         _enter_or_try(blend, "regression", lambda: OnePass(regression), ["seen"])
     if not counts.scattered:
         _enter_or_try(
             blend, registry.refiner_name, lambda: Passes(registry.refiner(), LATER_PASSES), larger
         )
-    if not registry.own_prior:
-        _enter_generator(blend, registry, moving)
+    if generator:
+        # Band by band it flickers, and `motion` has already asked it once.
+        kinds, gain = (["unseen"], 0.15) if moving else (["seen"], 0.04)
+        enter_if_promising(blend, "picec", generator, kinds, gain)
 
 
 def enter_other_views(blend: Blend, registry: Registry, kinds: Collection[str]) -> None:
@@ -94,14 +99,6 @@ def enter_other_views(blend: Blend, registry: Registry, kinds: Collection[str]) 
         make = partial(Passes, view(registry.refiner()), (1, 1))
         if enter_if_promising(blend, registry.refiner_name, make, kinds).mixed > 0.99:
             break
-
-
-def _enter_generator(blend: Blend, registry: Registry, moving: bool) -> None:
-    if moving:  # band by band it flickers, and `motion` has already asked it once
-        enter_if_promising(blend, "picec", lambda: OnePass(registry.for_holes), ["unseen"], 0.15)
-    else:
-        blend.enter("picec", OnePass(registry.for_holes), ["unseen"], untested=1.0)
-        enter_if_promising(blend, "picec", lambda: OnePass(registry.for_holes), ["seen"])
 
 
 def _enter_or_try(
