@@ -16,8 +16,8 @@ from lrtc.benchmark.scores import calibration, score
 from lrtc.benchmark.settings import Benchmark, Networks
 from lrtc.completion import complete
 from lrtc.methods.result import Completion
-from lrtc.priors.registry import GENERATOR, INPAINTERS, network_kind
-from lrtc.settings import Auto, Method
+from lrtc.priors.registry import GENERATOR, network_kind, networks_used
+from lrtc.settings import Method
 from picec.errors import InputError
 from picec.experiments.records import Run, as_list, write_scores
 from picec.experiments.tables import markdown, write_table
@@ -76,8 +76,7 @@ class _Methods:
 
     def _networks(self, method: Method) -> dict[str, Any]:
         prior = self.prior if GENERATOR in method.networks else None
-        replaced = {GENERATOR} if isinstance(method, Auto) else INPAINTERS
-        used = set(method.networks) - (replaced if prior else set())
+        used = networks_used(method, with_prior=bool(prior))
         return {"prior": prior, "weights": [p for p, kind in self.kinds.items() if kind in used]}
 
     def __call__(self, name: str, case: BenchmarkCase, **changes: Any) -> Completion:

@@ -25,7 +25,6 @@ class Kind:
     """How it holds a mask's True."""
 
 
-TABLES = ".csv .tsv .txt .xlsx .xlsm .xls .ods"
 VIDEO = ".apng .avi .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .ts .webm .wmv .y4m"
 KINDS = {
     "npy": Kind((".npy",), piecewise=True, true=True),

@@ -42,8 +42,7 @@ def enter_if_promising(
         blend.enter(name, make(), kinds)
         return Score(0.0, (blend.rms(kinds) / before) ** 2)
     if "scattered" not in kinds:
-        work = sum(blend.trial[window].numel() for window in TILING(blend.gaps(kinds)))
-        gain = min(gain * max(work / USUAL_WORK, 1) ** 1.5, 0.6)
+        gain = min(gain * max(_work(blend, kinds) / USUAL_WORK, 1) ** 1.5, 0.6)
     if (score := blend.sample(make(), kinds, *crop)).mixed < 1 - gain:
         blend.enter(name, make(), kinds)
     return score
@@ -101,11 +100,15 @@ def enter_other_views(blend: Blend, registry: Registry, kinds: Collection[str]) 
             break
 
 
+def _work(blend: Blend, kinds: Collection[str]) -> int:
+    return sum(blend.trial[window].numel() for window in TILING(blend.gaps(kinds)))
+
+
 def _enter_or_try(
     blend: Blend, name: str, make: Callable[[], Candidate], kinds: Collection[str]
 ) -> None:
     """A crop says little about holes, so it decides only where all of them would take long."""
-    if sum(blend.trial[window].numel() for window in TILING(blend.gaps(kinds))) <= USUAL_WORK:
+    if _work(blend, kinds) <= USUAL_WORK:
         blend.enter(name, make(), kinds)
     else:
         enter_if_promising(blend, name, make, kinds)

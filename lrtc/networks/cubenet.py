@@ -13,12 +13,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from lrtc.operators.band_statistics import PATCH, from_patches, to_patches
 from lrtc.operators.smoothing import smooth
 from picec.errors import InputError
 from picec.networks.light import GAIN, centred, zeroed
 from picec.networks.model import stack_inputs
-
-PATCH = 16
 
 
 @dataclass
@@ -45,16 +44,15 @@ def low_rank_filter(noisy: Tensor, sigma: Tensor) -> Tensor:
     The shrinkage of singular values is the one that minimises the squared error for white noise
     (Gavish and Donoho, 2017).
     """
-    count, bands, height, width = noisy.shape
-    grid = noisy.reshape(count, bands, height // PATCH, PATCH, width // PATCH, PATCH)
-    patches = grid.permute(0, 2, 4, 1, 3, 5).flatten(4)
+    count, bands = noisy.shape[:2]
+    patches = to_patches(noisy).unflatten(0, (count, -1))
     mean = patches.mean(dim=-1, keepdim=True)
     patches = patches - mean
-    powers, axes = torch.linalg.eigh(patches @ patches.mT / (PATCH * sigma[..., None]) ** 2)
+    powers, axes = torch.linalg.eigh(patches @ patches.mT / (PATCH * sigma) ** 2)
     ratio = bands / PATCH**2
     signal = ((powers - ratio - 1).clamp_min(0).square() - 4 * ratio).clamp_min(0).sqrt()
     filtered = mean + (axes * (signal / powers.clamp_min(1))[..., None, :]) @ axes.mT @ patches
-    return filtered.unflatten(4, (PATCH, PATCH)).permute(0, 3, 1, 4, 2, 5).reshape_as(noisy)
+    return from_patches(filtered, noisy.shape)
 
 
 class Block(nn.Module):

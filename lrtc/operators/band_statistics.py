@@ -6,18 +6,20 @@ Each function gives a correction to an estimate that already holds the observed 
 import torch
 from torch import Tensor
 
+from lrtc.operators.conjugate_gradients import conjugate_gradients
+
 PATCH = 16
 """The side of the squares within which the bands' covariance is taken to be constant."""
 
 
-def _patches(stacks: Tensor) -> Tensor:
+def to_patches(stacks: Tensor) -> Tensor:
     """As matrices of bands by pixels."""
     count, bands, height, width = stacks.shape
     grid = stacks.reshape(count, bands, height // PATCH, PATCH, width // PATCH, PATCH)
     return grid.permute(0, 2, 4, 1, 3, 5).reshape(-1, bands, PATCH**2)
 
 
-def _joined(patches: Tensor, shape: torch.Size) -> Tensor:
+def from_patches(patches: Tensor, shape: torch.Size) -> Tensor:
     count, bands, height, width = shape
     grid = patches.view(count, height // PATCH, width // PATCH, bands, PATCH, PATCH)
     return grid.permute(0, 3, 1, 4, 2, 5).reshape(shape)
@@ -34,24 +36,20 @@ def kriged(detail: Tensor, observed: Tensor, ridge: float = 0.03, steps: int = 5
 
     Every pixel has its own linear system, so all are solved at once by conjugate gradients.
     """
-    tubes, seen = _patches(detail), _patches(observed)
+    tubes, seen = to_patches(detail), to_patches(observed)
     covariance = tubes @ tubes.mT / PATCH**2
     nugget = ridge * covariance.diagonal(dim1=1, dim2=2)[..., None] + 1e-6
-    weights, residual = torch.zeros_like(tubes), seen * tubes
-    direction, energy = residual.clone(), residual.square().sum(1, keepdim=True)
-    for _ in range(steps):
-        image = (covariance @ direction).mul_(seen).addcmul_(nugget, direction)
-        length = energy / ((direction * image).sum(1, keepdim=True) + 1e-18)
-        weights.addcmul_(length, direction)
-        residual.addcmul_(length, image, value=-1)
-        before, energy = energy, residual.square().sum(1, keepdim=True)
-        direction.mul_(energy / (before + 1e-18)).add_(residual)
-    return _joined(tubes.baddbmm(covariance, weights, beta=-1), detail.shape)
+
+    def system(x: Tensor) -> Tensor:
+        return (covariance @ x).mul_(seen).addcmul_(nugget, x)
+
+    weights = conjugate_gradients(system, torch.zeros_like(tubes), seen * tubes, steps, 1e-18, 1)
+    return from_patches(tubes.baddbmm(covariance, weights, beta=-1), detail.shape)
 
 
 def weak_components(stacks: Tensor, *levels: float) -> list[Tensor]:
     """For each of `levels`, what a Wiener filter along the bands takes for noise that strong."""
-    tubes = _patches(stacks)
+    tubes = to_patches(stacks)
     tubes = tubes - tubes.mean(dim=2, keepdim=True)
     covariance = tubes @ tubes.mT / PATCH**2
     # The second term keeps the matrix definite in float32 beside an extreme value.
@@ -60,5 +58,5 @@ def weak_components(stacks: Tensor, *levels: float) -> list[Tensor]:
     for level in levels:
         noise = level**2 + rounding
         inverse = torch.linalg.inv_ex(covariance + noise * identity).inverse
-        parts.append(_joined((noise * inverse) @ tubes, stacks.shape))
+        parts.append(from_patches((noise * inverse) @ tubes, stacks.shape))
     return parts

@@ -9,8 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lrtc.networks.cubenet import PATCH, low_rank_filter
+from lrtc.networks.cubenet import low_rank_filter
 from lrtc.networks.running import band_by_band
+from lrtc.operators.band_statistics import PATCH
 from lrtc.operators.transforms import along_bands, cosine_basis, principal_axes
 
 MOST_PICTURES = 12

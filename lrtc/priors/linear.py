@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from lrtc.operators.conjugate_gradients import conjugate_gradients
 from lrtc.operators.tiling import Tiling, Window, by_tiles
 from lrtc.operators.transforms import principal_axes
 from lrtc.problem.masked_tensor import MaskedTensor
@@ -80,16 +81,7 @@ def least_curvature(estimate: Tensor, missing: Tensor, channels: int = 1) -> Ten
                     )
             return total.mul_(gaps)
 
-        residual = -bending(x)
-        direction, energy = residual.clone(), residual.square().sum()
-        for _ in range(CURVATURE_STEPS):
-            image = bending(direction)
-            length = energy / ((direction * image).sum() + 1e-30)
-            x.addcmul_(direction, length)
-            residual.addcmul_(image, length, value=-1)
-            before, energy = energy, residual.square().sum()
-            direction.mul_(energy / (before + 1e-30)).add_(residual)
-        return x.flatten(0, 1)
+        return conjugate_gradients(bending, x, -bending(x), CURVATURE_STEPS, 1e-30).flatten(0, 1)
 
     return by_tiles(tile, estimate, CURVATURE_TILING(missing, channels))
 

@@ -39,6 +39,12 @@ def _kind(network: Any) -> str:
     return GENERATOR if isinstance(network, PicEC) else network.architecture.name
 
 
+def networks_used(method: Method, with_prior: bool) -> set[str]:
+    """A user's prior stands in for PIC-EC in `auto`, and elsewhere for all the inpainters."""
+    replaced = {GENERATOR} if isinstance(method, Auto) else INPAINTERS
+    return set(method.networks) - (replaced if with_prior else set())
+
+
 class Registry:
     """Each of `weights` replaces the shipped network of its kind, and `prior` the inpainters."""
 
@@ -59,10 +65,8 @@ class Registry:
         """Weights or a prior that `method` would pass over in silence are a mistake."""
         if self.own_prior and GENERATOR not in method.networks:
             raise InputError("this method uses no inpainter, so it takes no prior")
-        used = set(method.networks)
-        if self.own_prior:
-            used -= {GENERATOR} if isinstance(method, Auto) else INPAINTERS
-        elif self.refiner_name == "crunet":
+        used = networks_used(method, with_prior=bool(self.own_prior))
+        if not self.own_prior and self.refiner_name == "crunet":
             used -= {"stacknet"}
         if unused := self.given.keys() - used:
             raise InputError(f"this method has no use for {' or '.join(unused)} weights")

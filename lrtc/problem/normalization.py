@@ -137,9 +137,10 @@ def _units(values: np.ndarray, holes: np.ndarray, table: bool) -> tuple[np.ndarr
         offset, scale = standard_units(samples[0, 0].T)
         return offset[None, None, None], scale[None, None, None]
     samples = samples.reshape(frames, channels, -1)
-    offset, scale = (x[:, None] for x in common_units(samples.swapaxes(0, 1).reshape(channels, -1)))
-    if channels == 1:  # then the frames alone decide, in the data's own precision
-        offset, scale = np.zeros((1, 1)), np.ones((1, 1))
+    offset, scale = np.zeros((1, 1)), np.ones((1, 1))
+    if channels > 1:
+        by_channel = samples.swapaxes(0, 1).reshape(channels, -1)
+        offset, scale = (x[:, None] for x in common_units(by_channel))
     shift, gain = common_units(((samples - offset) / scale).reshape(frames, -1))
     return (offset + scale * shift).T[..., None, None], (scale * gain).T[..., None, None]
 

@@ -29,7 +29,7 @@ class ConsensusAdmm(Iteration):
         L += mu (K X - Z)
 
     Where some K*K is a filter and not the identity, the inverse is one FFT, and the constraint
-    becomes a further f. X is kept about the observed mean. Z is over-relaxed, and mu moves
+    becomes a further term. X is kept about the observed mean. Z is over-relaxed, and mu moves
     to keep the split and the change alike. The published schedules raise mu without end, and
     freeze short of the minimum. For some that is the better estimate, so a `rising` mu does it too.
     """

@@ -8,7 +8,7 @@ import torch
 from kornia.color import rgb_to_grayscale
 from torch import Tensor, nn
 
-from lrtc.networks.cubenet import PATCH
+from lrtc.operators.band_statistics import PATCH
 from lrtc.training import synthetic
 from lrtc.training.random_fields import RandomFields
 from picec.guides.push_pull import smooth_fill

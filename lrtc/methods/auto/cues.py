@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
-import torch
 from torch import Tensor
 
 from lrtc.problem.masked_tensor import MaskedTensor
-from picec.guides.push_pull import smooth_fill
+from picec.guides.push_pull import smooth_picture
 
 MARGIN = 12
 FARTHEST = 8
@@ -21,9 +20,7 @@ def _blur(plane: np.ndarray, width: float) -> np.ndarray:
 
 def _from_the_rim(plane: np.ndarray, hole: np.ndarray) -> np.ndarray:
     """A fill is smoother than what it replaces, so its surroundings say more about the detail."""
-    if hole.all() or not hole.any():
-        return plane
-    return smooth_fill(*(torch.from_numpy(x)[None, None] for x in (plane, hole)))[0, 0].numpy()
+    return plane if hole.all() else smooth_picture(plane[..., None], hole)[..., 0]
 
 
 def _run_length(gaps: np.ndarray) -> np.ndarray:
@@ -72,7 +69,7 @@ def cues(
             _from_the_rim(_blur(detail, 2.5), hole),
             _blur(change, 1.2),
             _from_the_rim(_blur(change, 2.5), hole),
-            *(guess[band, rows, columns].astype(np.float32) for guess in guessed),
+            *(guess[band, rows, columns] for guess in guessed),
         ]
         depth = cv2.distanceTransform(gaps[frame].astype(np.uint8), cv2.DIST_L2, 3)
         before, after = (_run_length(side) for side in (gaps[frame::-1], gaps[frame:]))

@@ -79,7 +79,7 @@ def complete_table(tensor: MaskedTensor, registry: Registry, period: int | None)
     if blend.sample(refiner := Passes(registry.refiner(), (2, 1)), KINDS, *CROP).mixed < 0.7:
         blend.enter(registry.refiner_name, refiner)
     alone = blend.shares.keys() == {"table"}
-    deviation = blend.guesses["table"][1].float() if alone else expected_errors(blend)
+    deviation = blend.guesses["table"][1] if alone else expected_errors(blend)
     return Completion(
         blend.final,
         blend.history,
