@@ -5,23 +5,12 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
-from PIL import ExifTags, Image, ImageOps
+from PIL import Image, ImageOps
 
 from picec import InputError
 from picec.io.picture import Picture
 from picec.io.reading import find_images, read_mask, read_picture, read_rgb
 from picec.io.writing import write_picture
-
-
-def noise(channels, dtype):
-    shape = (20, 30, channels)
-    return np.random.default_rng(0).integers(np.iinfo(dtype).max, size=shape, dtype=dtype)
-
-
-def exif(orientation):
-    tags = Image.Exif()
-    tags[ExifTags.Base.Orientation], tags[ExifTags.Base.Make] = orientation, "maker"
-    return tags.tobytes()
 
 
 def test_a_4_bit_grey_keeps_its_transparent_value(tmp_path):
@@ -36,7 +25,7 @@ def test_a_4_bit_grey_keeps_its_transparent_value(tmp_path):
 
 @pytest.mark.parametrize("orientation", range(1, 9))
 @pytest.mark.parametrize("name", ["8.png", "16.png", "8.tif", "16.tif"])
-def test_pictures_are_read_and_written_upright(tmp_path, name, orientation):
+def test_pictures_are_read_and_written_upright(exif, noise, tmp_path, name, orientation):
     stored, path = noise(3, "u1"), tmp_path / name
     reference = Image.fromarray(stored)
     reference.info["exif"] = exif(orientation)
@@ -52,7 +41,7 @@ def test_pictures_are_read_and_written_upright(tmp_path, name, orientation):
     np.testing.assert_array_equal(read_picture(path).pixels, upright)
 
 
-def test_training_reads_16_bit_grey_without_clipping(tmp_path):
+def test_training_reads_16_bit_grey_without_clipping(noise, tmp_path):
     grey = noise(1, "u1")
     write_picture(Picture(grey * np.uint16(257)), tmp_path / "a.png")
     np.testing.assert_array_equal(read_rgb(tmp_path / "a.png", 16), grey.repeat(3, axis=-1))
@@ -92,7 +81,7 @@ def test_hidden_files_are_not_photos(tmp_path):
 
 
 @pytest.mark.parametrize("dtype", ["u1", "u2"])
-def test_a_truncated_file_is_named(tmp_path, dtype):
+def test_a_truncated_file_is_named(noise, tmp_path, dtype):
     path = tmp_path / "cut.png"
     write_picture(Picture(noise(3, dtype)), path)
     path.write_bytes(path.read_bytes()[:500])
@@ -141,7 +130,7 @@ def test_class_codes_are_the_indices_of_a_palette(tmp_path, hole):
 
 
 @pytest.mark.parametrize("kind", ["GIF", "PNG", "AVIF", "WEBP"])
-def test_no_part_of_an_animation_passes_for_a_still(tmp_path, kind):
+def test_no_part_of_an_animation_passes_for_a_still(noise, tmp_path, kind):
     first, *rest = (Image.fromarray(noise(3, "u1")[:8, :8] + step) for step in (0, 60, 120))
     first.save(path := tmp_path / "a", kind, save_all=True, append_images=rest, duration=40)
     whole = path.read_bytes()

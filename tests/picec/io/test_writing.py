@@ -11,22 +11,11 @@ from picec.utils.arrays import to_unit
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 
 
-def noise(channels, dtype):
-    shape = (20, 30, channels)
-    return np.random.default_rng(0).integers(np.iinfo(dtype).max, size=shape, dtype=dtype)
-
-
-def exif(orientation):
-    tags = Image.Exif()
-    tags[ExifTags.Base.Orientation], tags[ExifTags.Base.Make] = orientation, "maker"
-    return tags.tobytes()
-
-
 @pytest.mark.parametrize("suffix", [".png", ".TIF"])
 @pytest.mark.parametrize(
     ("channels", "dtype"), [(n, "u1") for n in (1, 2, 3, 4)] + [(n, "u2") for n in (1, 3, 4)]
 )
-def test_lossless_formats_keep_every_bit(tmp_path, suffix, channels, dtype):
+def test_lossless_formats_keep_every_bit(noise, tmp_path, suffix, channels, dtype):
     pixels, path = noise(channels, dtype), tmp_path / f"é, a=b{suffix}"
     metadata = {"icc_profile": PROFILE} if channels > 2 else {}
     write_picture(Picture(pixels, metadata=metadata), path)
@@ -35,7 +24,7 @@ def test_lossless_formats_keep_every_bit(tmp_path, suffix, channels, dtype):
     assert back.metadata.get("icc_profile") == metadata.get("icc_profile")
 
 
-def test_webp_is_written_losslessly(tmp_path):
+def test_webp_is_written_losslessly(noise, tmp_path):
     write_picture(Picture(noise(4, "u1")), tmp_path / "a.webp")
     np.testing.assert_array_equal(read_picture(tmp_path / "a.webp").pixels, noise(4, "u1"))
 
@@ -48,7 +37,7 @@ def test_lossy_formats_stay_close(tmp_path, photo, suffix):
     assert back.metadata["icc_profile"] == PROFILE
 
 
-def test_a_gif_keeps_its_colours_and_transparency(tmp_path):
+def test_a_gif_keeps_its_colours_and_transparency(noise, tmp_path):
     image = Image.fromarray(noise(1, "u1")[..., 0])
     image.putpalette(noise(3, "u1").tobytes()[:768])
     image.save(tmp_path / "a.gif", transparency=image.getpixel((9, 9)))
@@ -60,7 +49,7 @@ def test_a_gif_keeps_its_colours_and_transparency(tmp_path):
 
 
 @pytest.mark.parametrize("mode", ["L", "RGB", "CMYK"])
-def test_a_jpeg_keeps_its_mode_tables_and_exif(tmp_path, photo, mode):
+def test_a_jpeg_keeps_its_mode_tables_and_exif(exif, tmp_path, photo, mode):
     source, copy = tmp_path / "a.jpg", tmp_path / "b.jpeg"
     Image.fromarray(photo).convert(mode).save(source, quality=70, exif=exif(1))
     write_picture(read_picture(source), copy)
@@ -70,7 +59,7 @@ def test_a_jpeg_keeps_its_mode_tables_and_exif(tmp_path, photo, mode):
         assert cv2.PSNR(np.array(before), np.array(after)) > 38
 
 
-def test_what_a_format_cannot_keep_is_said(tmp_path, caplog):
+def test_what_a_format_cannot_keep_is_said(noise, tmp_path, caplog):
     write_picture(Picture(noise(4, "u2")), tmp_path / "a.jpg")
     assert "cannot keep the transparency and depth of more than 8 bits" in caplog.text
 
@@ -87,7 +76,7 @@ def test_a_16_bit_png_keeps_its_channels_and_metadata(tmp_path, channels):
 
 @pytest.mark.parametrize("top", [15, 255, 1023, 65535])
 @pytest.mark.parametrize("channels", [1, 3])
-def test_a_pnm_keeps_its_samples_and_their_range(tmp_path, top, channels):
+def test_a_pnm_keeps_its_samples_and_their_range(noise, tmp_path, top, channels):
     samples = noise(channels, "u2") % np.uint32(top + 1)
     header = f"P{5 + channels // 2}\n30 20\n{top}\n".encode()
     (tmp_path / "a.pnm").write_bytes(
